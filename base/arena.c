@@ -1,0 +1,71 @@
+#include "base/arena.h"
+
+#include <stdio.h>
+
+enum { FIRST_BLOCK_SIZE = 16 << 10, LARGEST_BLOCK_SIZE = 1 << 20 };
+
+typedef struct ArenaBlock {
+    struct ArenaBlock *older;
+    size_t size;
+    char bytes[];
+} ArenaBlock;
+
+static void add_block(Arena *arena, size_t least_size) {
+    size_t size = arena->blocks ? 2 * arena->blocks->size : FIRST_BLOCK_SIZE;
+    if (size > LARGEST_BLOCK_SIZE) size = LARGEST_BLOCK_SIZE;
+    if (size < least_size) size = least_size;
+    ArenaBlock *block = memory_resize(NULL, sizeof(ArenaBlock) + size);
+    *block = (ArenaBlock){.older = arena->blocks, .size = size};
+    *arena = (Arena){.blocks = block, .next = block->bytes, .limit = block->bytes + size};
+}
+
+void *arena_allocate(Arena *arena, size_t size) {
+    size = align_up(size, 8);
+    if (UNLIKELY(!arena->next || size > (size_t)(arena->limit - arena->next))) add_block(arena, size);
+    void *memory = arena->next;
+    arena->next += size;
+    return memset(memory, 0, size);
+}
+
+void *arena_copy(Arena *arena, const void *bytes, size_t size) {
+    void *copy = arena_allocate(arena, size);
+    return size ? memcpy(copy, bytes, size) : copy;
+}
+
+char *arena_format_list(Arena *arena, const char *format, va_list arguments) {
+    va_list again;
+    va_copy(again, arguments);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, again) + 1;
+    va_end(again);
+    char *text = arena_allocate(arena, size);
+    vsnprintf(text, size, format, arguments);
+    return text;
+}
+
+char *arena_format(Arena *arena, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = arena_format_list(arena, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+static void free_blocks(ArenaBlock *block) {
+    while (block) {
+        ArenaBlock *older = block->older;
+        free(block);
+        block = older;
+    }
+}
+
+void arena_reset(Arena *arena) {
+    if (!arena->blocks) return;
+    free_blocks(arena->blocks->older);
+    arena->blocks->older = NULL;
+    arena->next = arena->blocks->bytes;
+}
+
+void arena_free(Arena *arena) {
+    free_blocks(arena->blocks);
+    *arena = (Arena){0};
+}

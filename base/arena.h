@@ -1,0 +1,25 @@
+// An arena hands out zeroed memory and frees it all at once, so an error path has nothing to clean up.
+// A zeroed `Arena` is empty and ready for use.
+#pragma once
+
+#include "base/common.h"
+
+#include <stdarg.h>
+
+typedef struct {
+    struct ArenaBlock *blocks; // Newest first.
+    char *next, *limit;
+} Arena;
+
+#define ARENA_NEW(arena, Type) ((Type *)arena_allocate((arena), sizeof(Type)))
+#define ARENA_ARRAY(arena, Type, count) ((Type *)arena_allocate((arena), sizeof(Type) * (size_t)(count)))
+
+// Returns zeroed memory, aligned to 8.
+void *arena_allocate(Arena *arena, size_t size);
+void *arena_copy(Arena *arena, const void *bytes, size_t size);
+char *arena_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
+char *arena_format_list(Arena *arena, const char *format, va_list arguments);
+
+// Frees everything but the newest block, which serves the next allocations.
+void arena_reset(Arena *arena);
+void arena_free(Arena *arena);

@@ -1,0 +1,41 @@
+// Source files and positions in them. All the files of a set share one range of offsets, so a span is
+// two numbers and needs no pointer to its file. Offset 0 belongs to no file: a zeroed span means "nowhere".
+#pragma once
+
+#include "base/vector.h"
+
+typedef struct {
+    uint32_t start, end;
+} Span;
+
+typedef struct {
+    const char *path;
+    const char *text; // Valid UTF-8 with no byte order mark, followed by a zero byte.
+    uint32_t length;
+    uint32_t base;                // The offset of `text[0]` in the set.
+    bool is_library;              // Part of cslite itself, and so allowed to use its internals.
+    VECTOR(uint32_t) line_starts; // Filled in when a position is first asked for.
+} Source;
+
+typedef struct {
+    Arena *arena;
+    VECTOR(Source *) files; // In order of `base`.
+} SourceSet;
+
+// Lines and columns count from 1; a column counts UTF-16 units, as C#'s do.
+typedef struct {
+    const Source *source;
+    int line, column;
+} Position;
+
+// The path and the text must outlive the set.
+Source *source_add(SourceSet *set, const char *path, const char *text, size_t length);
+
+// Reads a file ("-" is standard input) and decodes it. Returns NULL, with `errno` set, if it cannot.
+Source *source_read(SourceSet *set, const char *path);
+
+Source *source_at(const SourceSet *set, uint32_t offset);
+Position source_position(SourceSet *set, uint32_t offset);
+const char *source_text(SourceSet *set, Span span); // A zero-terminated copy.
+
+static inline Span span_join(Span first, Span last) { return (Span){first.start, last.end}; }
