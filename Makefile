@@ -1,0 +1,107 @@
+# make            builds build/cslite, and installs nothing
+# make run        runs an example, or FILE=script.cs-lite with ARGS=...
+# make test       runs the unit suites and the golden cases; FILTER='lexer/*' picks some
+# make lint       checks the formatting and runs clang-tidy
+# VARIANT=debug   builds quickly and unoptimised in build/debug; VARIANT=sanitize adds ASan and UBSan in build/sanitize
+
+VARIANT ?= release
+BUILD ?= build$(if $(filter-out release,$(VARIANT)),/$(VARIANT))
+GENERATED := $(BUILD)/generated
+FILE ?= examples/hello.cs-lite
+
+release_CFLAGS := -O2 -g -fno-pie -ffunction-sections -fdata-sections
+debug_CFLAGS := -O0 -g -fno-pie
+sanitize_CFLAGS := -O1 -g -fno-pie -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+ifndef $(VARIANT)_CFLAGS
+$(error VARIANT must be release, debug or sanitize)
+endif
+
+LANGUAGE := -std=gnu17 -D_GNU_SOURCE -I. -I$(GENERATED)
+ALL_CFLAGS = $(LANGUAGE) -Wall -Wextra $(if $(CI),-Werror) $($(VARIANT)_CFLAGS) $(CFLAGS)
+ALL_LDFLAGS = -no-pie -Wl,--gc-sections,--as-needed $(filter -fsanitize=%,$(ALL_CFLAGS)) $(LDFLAGS)
+LIBRARIES := -licui18n -licuuc -licudata -lpcre2-16 -lgmp -ledit -ltinfo -lbsd -lmd -lstdc++ -lm
+
+# Loading shared libraries would take longer than everything else that a short script does.
+release_LINKAGE := -static
+
+find = $(sort $(shell find $(wildcard $(1)) /dev/null -name '$(2)'))
+FOLDERS := base grammar gc vm compiler stdlib/native cli
+SOURCES := $(filter-out cli/main.c,$(call find,$(FOLDERS),*.c))
+GENERATED_SOURCES := $(patsubst %.re,$(GENERATED)/%.c,$(wildcard grammar/*.re)) \
+                     $(patsubst %.y,$(GENERATED)/%.tab.c,$(wildcard grammar/*.y))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/objects/%.o) $(GENERATED_SOURCES:%.c=%.o)
+TEST_OBJECTS := $(patsubst %.c,$(BUILD)/objects/%.o,$(call find,tests,*.c))
+LINTED := $(call find,$(FOLDERS) stdlib tools tests,*.[ch])
+
+.PHONY: all objects run test lint format clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+
+all: $(BUILD)/cslite
+
+# The library's rules add its text and its index to OBJECTS.
+-include stdlib/library.mk
+
+objects: $(OBJECTS)
+
+$(BUILD)/cslite: $(BUILD)/objects/cli/main.o $(BUILD)/libcslite.a
+	$(CC) $($(VARIANT)_LINKAGE) $(ALL_LDFLAGS) -o $@ $^ $(LIBRARIES)
+
+$(BUILD)/libcslite.a: $(OBJECTS)
+	@rm -f $@
+	@$(AR) rcsTP $@ $^
+
+$(BUILD)/objects/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+$(GENERATED)/%.o: $(GENERATED)/%.c
+	$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+# Both passes would merge the handlers' separate dispatch jumps into one, which predicts far worse.
+$(BUILD)/objects/vm/interpreter.o: ALL_CFLAGS += -fno-gcse -fno-crossjumping
+
+$(GENERATED)/%.c: %.re
+	@mkdir -p $(@D)
+	re2c -W -Werror --no-generation-date -o $@ $<
+
+# Bison has no #include, so the %token lines are made from the token table and put in place of a marker.
+$(GENERATED)/%.y: %.y grammar/tokens.def
+	@mkdir -p $(@D)
+	$(CC) -E -P -x c '-DTOKEN(name,text)=%token name text' grammar/tokens.def | tr '\n' ' ' > $@.tokens
+	sed -e '/^\/\/ %tokens/{r $@.tokens' -e 'N}' $< > $@
+
+$(GENERATED)/%.tab.c: $(GENERATED)/%.y
+	bison -Wall -Werror -o $@ $<
+
+$(BUILD)/tests: $(TEST_OBJECTS) $(BUILD)/libcslite.a
+	$(CC) $(ALL_LDFLAGS) -o $@ $^ -lcriterion $(LIBRARIES)
+
+# `make build/unit/gc_heap` links one suite alone.
+$(BUILD)/unit/%: $(BUILD)/objects/tests/unit/%.o $(BUILD)/libcslite.a
+	@mkdir -p $(@D)
+	$(CC) $(ALL_LDFLAGS) -o $@ $^ -lcriterion $(LIBRARIES)
+
+run:
+	@tools/install-packages build
+	@$(MAKE) -s -j$$(nproc) all
+	@$(BUILD)/cslite $(FILE) $(ARGS)
+
+test:
+	@tools/install-packages build test
+	@$(MAKE) -s -j$$(nproc) all $(BUILD)/tests
+	CSLITE=$(BUILD)/cslite $(BUILD)/tests $(if $(FILTER),--filter '$(FILTER)')
+
+lint:
+	@tools/install-packages build test lint
+	@clang-format --dry-run -Werror $(LINTED)
+	@printf '%s\n' $(filter %.c,$(LINTED)) | xargs -P$$(nproc) -I{} clang-tidy --quiet {} -- $(LANGUAGE) -fno-caret-diagnostics
+
+format:
+	@clang-format -i $(LINTED)
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(call find,$(BUILD)/objects $(GENERATED),*.d)
