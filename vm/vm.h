@@ -1,0 +1,82 @@
+// The virtual machine: a heap, threads of its own on one OS thread, and an interpreter of typed register bytecode.
+//
+// It knows nothing of the compiler but the callbacks of a `VmHost`. Managed calls never recurse in C, and neither
+// natives nor the host ever call managed code, so a thread is only a stack and exceptions never cross a C frame.
+#pragma once
+
+#include "base/source.h"
+#include "vm/method_table.h"
+
+// The types that a type refers to without needing them in order to be laid out.
+typedef enum {
+    RELATED_DECLARING_TYPE, // The type that it is nested in.
+    RELATED_TYPE_ARGUMENT,  // By index, those of the types around it first.
+    RELATED_ARRAY,          // The array of it whose rank is the index.
+} Relation;
+
+// Each question is asked when its answer is first needed. None may allocate in the collected heap.
+typedef struct {
+    void *context;
+
+    // Gives the method its code, through `emit_method`. Returns false, having said why, if that cannot be done.
+    bool (*compile)(void *context, Method *method);
+
+    // What a virtual, interface or generic virtual call of `declaration` runs on an object whose type is `table`.
+    Method *(*resolve_virtual)(void *context, const MethodTable *table, Method *declaration);
+
+    // Whether `table` converts to `target`, which is an interface or a delegate, by an implicit reference or boxing
+    // conversion (with variance). The VM itself answers for base classes and between arrays.
+    bool (*converts)(void *context, const MethodTable *table, const MethodTable *target);
+
+    // A library type that is not generic, by its full name: "System.String".
+    const MethodTable *(*find_type)(void *context, const char *name);
+
+    // The only method of that name that the type declares; ".cctor" runs its static initialisers and constructor.
+    Method *(*find_method)(void *context, const MethodTable *table, const char *name);
+
+    // Returns NULL if there is none.
+    const MethodTable *(*related_type)(void *context, const MethodTable *table, Relation relation, int index);
+
+    // As a stack trace shows it: "Bank.Withdraw(Int32 account, Int32 amount)".
+    const char *(*method_name)(void *context, const Method *method);
+
+    SourceSet *sources; // What the positions in code refer to.
+} VmHost;
+
+typedef struct {
+    bool gc_log, gc_stress, gc_verify;
+    size_t gen0_budget; // 0 lets it adapt.
+    size_t heap_limit;  // 0 for the default.
+    bool no_exit_finalizers;
+    const char *const *arguments; // The script's path, then its arguments.
+    int argument_count;
+} VmOptions;
+
+typedef enum {
+    VM_RETURNED,
+    VM_EXITED,      // By Environment.Exit.
+    VM_FAILED,      // An unhandled exception, a stack overflow or a deadlock, which has been reported.
+    VM_INTERRUPTED, // By `vm_interrupt`.
+    VM_REFUSED,     // The host could not compile a method.
+} VmOutcome;
+
+enum { VM_STATUS_REFUSED = 65, VM_STATUS_INTERRUPTED = 130, VM_STATUS_FAILED = 134 };
+
+// Calls no callback, so the host may finish setting itself up afterwards.
+Vm *vm_create(const VmOptions *options, const VmHost *host);
+void vm_destroy(Vm *vm);
+
+// Runs a static method that has no parameters and no result on the main thread, and the other threads meanwhile,
+// until it ends. (A program's entry is a wrapper that passes `Runtime.GetArguments()` to Main, waits for its task
+// and stores its result in `Runtime.ExitCode`.) Whatever the outcome, the heap and the statics stay good for
+// another run; a run that fails discards only the frames of the main thread and of the thread at fault.
+VmOutcome vm_run(Vm *vm, Method *method);
+
+// Ends the program after its last run: waits for foreground threads and makes the exit pass, as far as the outcome
+// of that run allows. Returns the process's exit status.
+int vm_finish(Vm *vm, VmOutcome outcome);
+
+// Stops the current run at the script's next loop, call or wait. Safe to call from a signal handler.
+void vm_interrupt(Vm *vm);
+
+GcHeap *vm_heap(Vm *vm);
