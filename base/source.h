@@ -31,11 +31,19 @@ typedef struct {
 // The path and the text must outlive the set.
 Source *source_add(SourceSet *set, const char *path, const char *text, size_t length);
 
+// Adds a copy of text in UTF-8, or in UTF-16 with a byte order mark. What is malformed becomes U+FFFD.
+Source *source_add_encoded(SourceSet *set, const char *path, const char *bytes, size_t size);
+
+enum { SOURCE_SIZE_LIMIT = 256 << 20 };
+
 // Reads a file ("-" is standard input) and decodes it. Returns NULL, with `errno` set, if it cannot.
 Source *source_read(SourceSet *set, const char *path);
 
 Source *source_at(const SourceSet *set, uint32_t offset);
 Position source_position(SourceSet *set, uint32_t offset);
 const char *source_text(SourceSet *set, Span span); // A zero-terminated copy.
+
+// The length in bytes of the line break at `text`, or 0 if there is none.
+int source_line_break(const char *text);
 
 static inline Span span_join(Span first, Span last) { return (Span){first.start, last.end}; }
