@@ -141,6 +141,8 @@ typedef struct {
     int count;
 } BoundChildren;
 
+size_t bound_size(BoundKind kind); // In bytes.
+
 // A list's items, or any other node's children. NULL has none. A nested function's body is not a child.
 BoundChildren bound_children(const Bound *node);
 
