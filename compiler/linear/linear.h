@@ -37,6 +37,7 @@ typedef struct {
     LinearType type;
     LinearType stored_as;     // Before widening: what a `ref` to the register reads and writes.
     const MethodTable *table; // The layout of a STRUCT; for an OBJECT, a type that it is known to have, or NULL.
+    bool is_never_null;       // As `this` is.
     bool is_addressed;        // ADDRESS names it, so it must keep one place, and may change without being a result.
 } RegisterInfo;
 
@@ -99,6 +100,7 @@ typedef struct Instruction {
     bool checks_null : 1;
     bool checks_type : 1;
     bool needs_barrier : 1;
+    bool is_raw : 1;           // An OFFSET, LOAD or STORE that reaches something other than a declared field.
     bool keeps_references : 1; // A call that may hand a `ref` argument back, other than through its result.
     Register result;
     int32_t offset;
@@ -129,7 +131,9 @@ typedef struct Region {
     struct Region *parent; // Tried next.
     const MethodTable *caught_type;
     struct Block *filter, *handler;
-    int index; // In the method's `regions`.
+    int index;                      // In the method's `regions`.
+    const struct Region *guarded;   // In the region around a filter's blocks: the region whose filter it is.
+    VECTOR(struct Block *) entries; // Every handler and filter that the VM may enter from a block of this region.
 } Region;
 
 typedef struct Block {
@@ -139,6 +143,8 @@ typedef struct Block {
     int predecessor_count; // Edges that lead here. Being the entry, a handler or a filter counts as one.
     int index;             // In the method's `blocks`.
     Region *region;        // The innermost that protects it, or NULL.
+    int loop_end;          // If a loop starts here, the index just past its last block; otherwise 0.
+    int loop_depth;
 } Block;
 
 // When a method reaches a back end, every block is reachable and they stand in the order to emit them in, the entry
@@ -146,12 +152,15 @@ typedef struct Block {
 // path, except the parameters: so no reference that is live is ever garbage.
 typedef struct {
     Arena *arena;
+    Arena *scratch; // For analyses. The optimiser empties it between passes.
     Method *method;
+    bool is_provisional; // Not optimised yet: the code should count its calls, and ask to be compiled again.
     VECTOR(RegisterInfo) registers;
     int parameter_count;  // Registers 1 to this, the receiver first.
     RegisterInfo returns; // Of type VOID if there is no result.
     VECTOR(Block *) blocks;
     VECTOR(Region *) regions;
+    struct Liveness *liveness; // Ready for the back end.
 } LinearMethod;
 
 #define INSTRUCTION_EACH(instruction, block)                                                                           \

@@ -33,9 +33,12 @@ void register_set_remove(RegisterSet *set, Register reg);
 
 typedef struct Liveness Liveness;
 
-// The answer lives in the method's arena, and holds until the method is changed.
+// The answer lives in the method's scratch arena, and holds until the method is changed.
 Liveness *liveness_compute(const LinearMethod *method);
 
-void liveness_start_at_end(const Liveness *liveness, const Block *block, RegisterSet *live);
-void liveness_step_back(const Liveness *liveness, const Block *block, const Instruction *instruction,
+// The registers that some path reads before it writes them.
+void liveness_at_entry(Liveness *liveness, RegisterSet *live);
+
+void liveness_start_at_end(Liveness *liveness, const Block *block, RegisterSet *live);
+void liveness_step_back(Liveness *liveness, const Block *block, const Instruction *instruction,
                         RegisterSet *live);

@@ -1,0 +1,178 @@
+#include "compiler/linear/flow.h"
+
+static void add_entries(LinearMethod *method, Region *region, const Region *source) {
+    for (; source; source = source->parent) {
+        if (source->filter) VECTOR_PUSH(method->arena, &region->entries, source->filter);
+        VECTOR_PUSH(method->arena, &region->entries, source->handler);
+    }
+}
+
+static bool region_encloses(const Region *outer, const Region *inner) {
+    while (inner && inner != outer) inner = inner->parent;
+    return inner != NULL;
+}
+
+// After a filter come its own handler or the clauses further out, and before those the finally handlers further in.
+static void find_entries(LinearMethod *method, Region *region) {
+    region->entries.count = 0;
+    add_entries(method, region, region);
+    if (!region->guarded) return;
+    VECTOR_PUSH(method->arena, &region->entries, region->guarded->handler);
+    add_entries(method, region, region->guarded->parent);
+    VECTOR_EACH (inner, method->regions)
+        if (inner->kind == REGION_FINALLY && region_encloses(region->guarded, inner))
+            VECTOR_PUSH(method->arena, &region->entries, inner->handler);
+}
+
+static int edge_count(const Block *block) {
+    return block->successor_count + (block->region ? block->region->entries.count : 0);
+}
+
+static Block *edge_target(const Block *block, int edge) {
+    if (edge < block->successor_count) return block->successors[edge];
+    return block->region->entries.items[edge - block->successor_count];
+}
+
+// What a depth-first search visits first comes last in the order. So it takes the edges from last to first, and of the
+// two arms of a branch, the later one first.
+static Block *edge_target_in_order(const Block *block, int edge) {
+    bool is_reversed = block->successor_count == 2 && block->successors[0]->index > block->successors[1]->index;
+    return edge_target(block, is_reversed && edge < 2 ? 1 - edge : edge);
+}
+
+static void sort_blocks(LinearMethod *method) {
+    int total = method->blocks.count;
+    Block **sorted = ARENA_ARRAY(method->scratch, Block *, total);
+    struct Visit {
+        Block *block;
+        int edges_left;
+    } *stack = ARENA_ARRAY(method->scratch, struct Visit, total);
+    VECTOR_EACH (block, method->blocks) block->predecessor_count = 0;
+
+    Block *entry = method->blocks.items[0];
+    entry->predecessor_count = 1;
+    stack[0] = (struct Visit){entry, edge_count(entry)};
+    int start = total;
+    for (int depth = 1; depth > 0;) {
+        struct Visit *top = &stack[depth - 1];
+        if (top->edges_left == 0) {
+            sorted[--start] = top->block;
+            depth--;
+            continue;
+        }
+        Block *next = edge_target_in_order(top->block, --top->edges_left);
+        if (next->predecessor_count == 0) stack[depth++] = (struct Visit){next, edge_count(next)};
+        next->predecessor_count = block_is_handler(next) ? 1 : next->predecessor_count + 1;
+    }
+
+    method->blocks.count = total - start;
+    for (int i = 0; i < method->blocks.count; i++) {
+        Block *block = sorted[start + i];
+        block->index = i;
+        block->loop_end = block->loop_depth = 0;
+        method->blocks.items[i] = block;
+    }
+}
+
+static void drop_unused_regions(LinearMethod *method) {
+    int count = 0;
+    VECTOR_EACH (region, method->regions) {
+        if (region->handler->predecessor_count == 0) continue;
+        region->index = count;
+        method->regions.items[count++] = region;
+    }
+    method->regions.count = count;
+}
+
+static void find_loops(LinearMethod *method) {
+    Block **blocks = method->blocks.items;
+    VECTOR_EACH (block, method->blocks)
+        for (int edge = 0; edge < edge_count(block); edge++) {
+            Block *target = edge_target(block, edge);
+            if (target->index <= block->index) target->loop_end = block->index + 1;
+        }
+    for (int start = method->blocks.count - 1; start >= 0; start--) {
+        Block *header = blocks[start];
+        for (int i = start; i < header->loop_end; i++) {
+            if (blocks[i]->loop_end > header->loop_end) header->loop_end = blocks[i]->loop_end;
+            blocks[i]->loop_depth++;
+        }
+    }
+}
+
+void flow_order_blocks(LinearMethod *method) {
+    // A filter's entries may name regions that turn out to be unused, but only until the next ordering.
+    VECTOR_EACH (region, method->regions) find_entries(method, region);
+    sort_blocks(method);
+    drop_unused_regions(method);
+    find_loops(method);
+}
+
+BlockList *flow_predecessors(const LinearMethod *method) {
+    BlockList *lists = ARENA_ARRAY(method->scratch, BlockList, method->blocks.count);
+    VECTOR_EACH (block, method->blocks)
+        for (int edge = 0; edge < edge_count(block); edge++) lists[edge_target(block, edge)->index].count++;
+    for (int i = 0; i < method->blocks.count; i++)
+        lists[i] = (BlockList){.items = ARENA_ARRAY(method->scratch, Block *, lists[i].count)};
+    VECTOR_EACH (block, method->blocks)
+        for (int edge = 0; edge < edge_count(block); edge++) {
+            BlockList *list = &lists[edge_target(block, edge)->index];
+            list->items[list->count++] = block;
+        }
+    return lists;
+}
+
+enum { UNKNOWN = -1 };
+
+static int common_dominator(const int *parents, int left, int right) {
+    while (left != right) {
+        if (left > right) left = parents[left];
+        else right = parents[right];
+    }
+    return left;
+}
+
+// The latest predecessor goes first, so that the arms of a long chain of tests each take one step to meet the chain.
+static int immediate_dominator(const int *parents, const Block *block, BlockList predecessors) {
+    int found = UNKNOWN;
+    for (int i = predecessors.count - 1; i >= 0; i--) {
+        int source = predecessors.items[i]->index;
+        if (parents[source] == UNKNOWN) continue;
+        if (block_is_handler(block)) source = parents[source];
+        found = found == UNKNOWN ? source : common_dominator(parents, found, source);
+    }
+    return found;
+}
+
+// Cooper, Harvey and Kennedy's iteration.
+static int *dominator_tree(const LinearMethod *method, const BlockList *predecessors) {
+    int count = method->blocks.count;
+    int *parents = ARENA_ARRAY(method->scratch, int, count);
+    for (int i = 1; i < count; i++) parents[i] = UNKNOWN;
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (int i = 1; i < count; i++) {
+            int parent = immediate_dominator(parents, method->blocks.items[i], predecessors[i]);
+            changed |= parent != parents[i];
+            parents[i] = parent;
+        }
+    }
+    return parents;
+}
+
+Dominance *flow_dominance(const LinearMethod *method, const BlockList *predecessors) {
+    int count = method->blocks.count;
+    const int *parents = dominator_tree(method, predecessors);
+    Dominance *dominance = ARENA_ARRAY(method->scratch, Dominance, count);
+    for (int i = count - 1; i >= 0; i--) {
+        dominance[i].size++;
+        if (i > 0) dominance[parents[i]].size += dominance[i].size;
+    }
+    int *places_taken = ARENA_ARRAY(method->scratch, int, count);
+    for (int i = 1; i < count; i++) {
+        int parent = parents[i];
+        dominance[i].place = dominance[parent].place + 1 + places_taken[parent];
+        places_taken[parent] += dominance[i].size;
+    }
+    return dominance;
+}

@@ -1,0 +1,8 @@
+// Arithmetic at compile time, with exactly the interpreter's results.
+#pragma once
+
+#include "compiler/linear/linear.h"
+
+// Finds the value of an instruction from its operands alone: a constant, or one of those operands. Fails if there is
+// work left to do, or if the instruction would throw. A BRANCH folds as a COMPARE does.
+bool fold_instruction(const Instruction *instruction, Operand *value);
