@@ -67,8 +67,8 @@ Vm *vm_create(const VmOptions *options, const VmHost *host);
 void vm_destroy(Vm *vm);
 
 // Runs a static method that has no parameters and no result on the main thread, and the other threads meanwhile,
-// until it ends. (A program's entry is a wrapper that passes `Runtime.GetArguments()` to Main, waits for its task
-// and stores its result in `Runtime.ExitCode`.) Whatever the outcome, the heap and the statics stay good for
+// until it ends. (A program's entry is a wrapper that passes the arguments to Main, waits for its task and
+// passes its result to `VirtualMachine.SetExitCode`.) Whatever the outcome, the heap and the statics stay good for
 // another run; a run that fails discards only the frames of the main thread and of the thread at fault.
 VmOutcome vm_run(Vm *vm, Method *method);
 
