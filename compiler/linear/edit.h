@@ -1,5 +1,5 @@
 // Making and changing the linear form. Nothing here keeps a block's counts or its place in the order up to date:
-// `flow_order_blocks` does that afterwards.
+// `graph_order_blocks` does that afterwards.
 #pragma once
 
 #include "compiler/linear/linear.h"

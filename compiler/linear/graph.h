@@ -6,7 +6,7 @@
 // Drops the blocks and regions that cannot be reached, and sorts the rest into reverse postorder, keeping their present
 // order where there is a choice. Sets each block's index, predecessor count and loop, and each region's entries.
 // A loop is the run of blocks from the target of a backward edge to the last block that can lead back to it.
-void flow_order_blocks(LinearMethod *method);
+void graph_order_blocks(LinearMethod *method);
 
 // The rest needs ordered blocks, and its answers live in the scratch arena.
 
@@ -16,7 +16,7 @@ typedef struct {
 } BlockList;
 
 // By block index; each list is in order.
-BlockList *flow_predecessors(const LinearMethod *method);
+BlockList *graph_predecessors(const LinearMethod *method);
 
 static inline bool block_is_handler(const Block *block) { return block->first->operation == IR_CAUGHT; }
 
@@ -26,9 +26,9 @@ typedef struct {
 } Dominance;
 
 // By block index. A block dominates a handler only if it must have run to its end by then.
-Dominance *flow_dominance(const LinearMethod *method, const BlockList *predecessors);
+Dominance *graph_dominance(const LinearMethod *method, const BlockList *predecessors);
 
-static inline bool flow_dominates(const Dominance *dominance, const Block *above, const Block *below) {
+static inline bool graph_dominates(const Dominance *dominance, const Block *above, const Block *below) {
     Dominance top = dominance[above->index];
     return (unsigned)(dominance[below->index].place - top.place) < (unsigned)top.size;
 }

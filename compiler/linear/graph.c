@@ -1,4 +1,4 @@
-#include "compiler/linear/flow.h"
+#include "compiler/linear/graph.h"
 
 static void add_entries(LinearMethod *method, Region *region, const Region *source) {
     for (; source; source = source->parent) {
@@ -100,7 +100,7 @@ static void find_loops(LinearMethod *method) {
     }
 }
 
-void flow_order_blocks(LinearMethod *method) {
+void graph_order_blocks(LinearMethod *method) {
     // A filter's entries may name regions that turn out to be unused, but only until the next ordering.
     VECTOR_EACH (region, method->regions) find_entries(method, region);
     sort_blocks(method);
@@ -108,7 +108,7 @@ void flow_order_blocks(LinearMethod *method) {
     find_loops(method);
 }
 
-BlockList *flow_predecessors(const LinearMethod *method) {
+BlockList *graph_predecessors(const LinearMethod *method) {
     BlockList *lists = ARENA_ARRAY(method->scratch, BlockList, method->blocks.count);
     VECTOR_EACH (block, method->blocks)
         for (int edge = 0; edge < edge_count(block); edge++) lists[edge_target(block, edge)->index].count++;
@@ -160,7 +160,7 @@ static int *dominator_tree(const LinearMethod *method, const BlockList *predeces
     return parents;
 }
 
-Dominance *flow_dominance(const LinearMethod *method, const BlockList *predecessors) {
+Dominance *graph_dominance(const LinearMethod *method, const BlockList *predecessors) {
     int count = method->blocks.count;
     const int *parents = dominator_tree(method, predecessors);
     Dominance *dominance = ARENA_ARRAY(method->scratch, Dominance, count);
