@@ -62,15 +62,19 @@ $(GENERATED)/%.o: $(GENERATED)/%.c
 # Both passes would merge the handlers' separate dispatch jumps into one, which predicts far worse.
 $(BUILD)/objects/vm/interpreter.o: ALL_CFLAGS += -fno-gcse -fno-crossjumping
 
-$(GENERATED)/%.c: %.re
+EXPAND_TOKENS = $(CC) -E -P -x c grammar/tokens.def
+
+$(GENERATED)/%.c: %.re grammar/tokens.def
 	@mkdir -p $(@D)
-	re2c -W -Werror --no-generation-date -o $@ $<
+	$(EXPAND_TOKENS) '-DTOKEN(...)=' '-DSYMBOL(name,text,...)=text { return add_symbol(lexer, TOKEN_##name); }' \
+	    '-DWORD(name,text,...)=text { return add_word(lexer, TOKEN_##name); }' > $(@D)/tokens.re
+	re2c -W -Werror --no-generation-date -I $(@D) -o $@ $<
 
 # Bison has no #include, so the %token lines are made from the token table and put in place of a marker.
 $(GENERATED)/%.y: %.y grammar/tokens.def
 	@mkdir -p $(@D)
-	$(CC) -E -P -x c '-DTOKEN(name,text)=%token name text' grammar/tokens.def | tr '\n' ' ' > $@.tokens
-	sed -e '/^\/\/ %tokens/{r $@.tokens' -e 'N}' $< > $@
+	$(EXPAND_TOKENS) '-DTOKEN(name,text,...)=%token <token> name text' | tr '\n' ' ' > $@.tokens
+	{ echo '#line 1 "$<"'; sed "s@^// %tokens.*@$$(sed 's/&/\\&/g' $@.tokens)@" $<; } > $@
 
 $(GENERATED)/%.tab.c: $(GENERATED)/%.y
 	bison -Wall -Werror -o $@ $<

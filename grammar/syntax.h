@@ -17,11 +17,13 @@ typedef enum {
 
 // Modifiers as written, and other facts that take one bit.
 typedef uint64_t Modifiers;
-#define MODIFIER_NAMES(X)                                                                                              \
-    X(PUBLIC) X(PROTECTED) X(INTERNAL) X(PRIVATE) X(FILE) X(STATIC) X(ABSTRACT) X(VIRTUAL) X(OVERRIDE) X(SEALED) X(NEW) \
-    X(READONLY) X(CONST) X(VOLATILE) X(EXTERN) X(ASYNC) X(PARTIAL) X(REQUIRED) X(REF) X(OUT) X(IN) X(THIS) X(PARAMS)   \
-    X(SCOPED) X(EVENT) X(RECORD) X(GLOBAL) X(USING) X(AWAIT) X(CHECKED) X(UNCHECKED) X(CLASS) X(STRUCT) X(VERBATIM)    \
-    X(STACKALLOC) X(DESCENDING) X(THEN) X(UNTERMINATED)
+// clang-format off
+#define MODIFIER_KEYWORDS(X)                                                                                           \
+    X(PUBLIC) X(PROTECTED) X(INTERNAL) X(PRIVATE) X(FILE) X(STATIC) X(ABSTRACT) X(VIRTUAL) X(OVERRIDE) X(SEALED)       \
+    X(NEW) X(READONLY) X(CONST) X(VOLATILE) X(EXTERN) X(ASYNC) X(PARTIAL) X(REQUIRED) X(REF) X(OUT) X(IN) X(THIS)      \
+    X(PARAMS) X(SCOPED) X(EVENT) X(RECORD) X(GLOBAL) X(USING) X(AWAIT) X(CHECKED) X(UNCHECKED) X(CLASS) X(STRUCT)
+#define MODIFIER_NAMES(X) MODIFIER_KEYWORDS(X) X(VERBATIM) X(STACKALLOC) X(DESCENDING) X(THEN) X(UNTERMINATED)
+// clang-format on
 #define MODIFIER_BIT(name) MODIFIER_BIT_##name,
 enum { MODIFIER_NAMES(MODIFIER_BIT) };
 #undef MODIFIER_BIT
@@ -117,5 +119,8 @@ static inline SyntaxChildren syntax_items(const Syntax *list) {
 // For the parser, and for the translations that C# defines on syntax, such as a query's.
 Syntax *syntax_new(Arena *arena, SyntaxKind kind, Span span); // With no children yet; a LIST is empty.
 Syntax *syntax_append(Arena *arena, Syntax *list, const Syntax *item);
+
+// The phases recurse over the tree, so the parser refuses one that is deeper than this.
+enum { SYNTAX_DEPTH_LIMIT = 10000 };
 
 void syntax_dump(const Syntax *node, FILE *stream);

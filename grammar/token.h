@@ -16,11 +16,12 @@ typedef enum {
 
 typedef struct {
     TokenKind kind : 8;
-    TokenKind spelled : 8;     // What the lexer saw, which survives retagging. For an identifier, its WORD if it is one.
-    bool is_verbatim : 1;      // An identifier written with `@`.
-    bool has_type_ahead : 1;   // The parser is given TOKEN_TYPE_AHEAD first.
+    TokenKind spelled : 8;   // What the lexer saw, which survives retagging. For an identifier, its WORD if it is one.
+    bool is_verbatim : 1;    // An identifier written with `@`.
+    bool has_type_ahead : 1; // The parser is given TOKEN_TYPE_AHEAD first.
     bool begins_statement : 1; // Or a member: parsing can resume here after an error.
-    int match;                 // The index of a bracket's partner.
+    int match;                 // The index of a bracket's partner. A `<` has one if type arguments could follow.
+    int type_end;              // The index just past the longest type that could start here, or 0.
     Span span;
     union {
         Name name;              // Of an identifier or a built-in type.
