@@ -94,7 +94,7 @@ void gc_destroy(GcHeap *heap);
 
 // ---- What the inline paths read ----
 
-enum { GC_REGION_SHIFT = 17, GC_CARD_SHIFT = 8, GC_CARD_DIRTY = 1, GC_GENERATION_TABLE_OFFSET = 2048 };
+enum { GC_REGION_SHIFT = 17, GC_CARD_SHIFT = 8, GC_CARD_DIRTY = 1, GC_GENERATION_TABLE_OFFSET = 3072 };
 
 // A heap begins with this, and lies at the start of its own address range: an address minus the heap's is an offset
 // into that range. A byte for each region, its generation, follows at GC_GENERATION_TABLE_OFFSET.
