@@ -83,7 +83,7 @@ $(BUILD)/tests: $(TEST_OBJECTS) $(BUILD)/libcslite.a
 	$(CC) $(ALL_LDFLAGS) -o $@ $^ -lcriterion $(LIBRARIES)
 
 # `make build/unit/gc_heap` links one suite alone.
-$(BUILD)/unit/%: $(BUILD)/objects/tests/unit/%.o $(BUILD)/libcslite.a
+$(BUILD)/unit/%: $(BUILD)/objects/tests/unit/%.o $(filter $(BUILD)/objects/tests/support/%,$(TEST_OBJECTS)) $(BUILD)/libcslite.a
 	@mkdir -p $(@D)
 	$(CC) $(ALL_LDFLAGS) -o $@ $^ -lcriterion $(LIBRARIES)
 

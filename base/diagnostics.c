@@ -81,7 +81,7 @@ static int print_text(FILE *stream, const char *text, const char *end, int colum
 //       |             ^^^^^^^
 static void print_excerpt(const Printer *printer, Position position, Span span, int gutter) {
     const Source *source = position.source;
-    const char *line = source->text + source->line_starts.items[position.line - 1];
+    const char *line = position.line_text;
     const char *start = source->text + (span.start - source->base), *first = line, *last = start;
     if (start - line > CONTEXT_BYTES) first = start - CONTEXT_BYTES;
     while (U8_IS_TRAIL(*first)) first++;

@@ -12,6 +12,7 @@ Source *source_add(SourceSet *set, const char *path, const char *text, size_t le
     const Source *last = set->files.count ? VECTOR_LAST(set->files) : NULL;
     Source *source = ARENA_NEW(set->arena, Source);
     *source = (Source){.path = path, .text = text, .length = length, .base = last ? last->base + last->length + 1 : 1};
+    source->directives = ARENA_NEW(set->arena, Directives);
     VECTOR_PUSH(set->arena, &set->files, source);
     return source;
 }
@@ -113,22 +114,37 @@ static void find_lines(Arena *arena, Source *source) {
     }
 }
 
-Position source_position(SourceSet *set, uint32_t offset) {
-    Source *source = source_at(set, offset);
-    if (!source) return (Position){0};
-    if (!source->line_starts.count) find_lines(set->arena, source);
-    offset -= source->base;
+static int line_index(const Source *source, uint32_t offset) {
     int low = 0, high = source->line_starts.count;
     while (high - low > 1) {
         int middle = (low + high) / 2;
         *(source->line_starts.items[middle] <= offset ? &low : &high) = middle;
     }
-    int column = 1;
-    for (uint32_t i = source->line_starts.items[low]; i < offset; i++) {
-        uint8_t byte = source->text[i];
-        if (!U8_IS_TRAIL(byte)) column += U8_COUNT_TRAIL_BYTES_UNSAFE(byte) == 3 ? 2 : 1;
-    }
-    return (Position){source, low + 1, column};
+    return low;
+}
+
+static int line_number(const Source *source, int index) {
+    Renumbering latest = {0};
+    VECTOR_EACH (renumbering, source->directives->renumberings)
+        if (renumbering.offset < source->line_starts.items[index]) latest = renumbering;
+    return latest.next_line ? latest.next_line + (index - line_index(source, latest.offset) - 1) : index + 1;
+}
+
+Position source_position(SourceSet *set, uint32_t offset) {
+    Source *source = source_at(set, offset);
+    if (!source) return (Position){0};
+    if (!source->line_starts.count) find_lines(set->arena, source);
+    int index = line_index(source, offset - source->base);
+    Position position = {source, line_number(source, index), 1, source->text + source->line_starts.items[index]};
+    for (const char *text = position.line_text; text < source->text + (offset - source->base); text++)
+        if (!U8_IS_TRAIL(*text)) position.column += U8_COUNT_TRAIL_BYTES_UNSAFE(*text) == 3 ? 2 : 1;
+    return position;
+}
+
+bool source_defines(const Source *source, const char *symbol) {
+    VECTOR_EACH (definition, source->directives->definitions)
+        if (strcmp(definition, symbol) == 0) return true;
+    return false;
 }
 
 const char *source_text(SourceSet *set, Span span) {

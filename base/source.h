@@ -8,12 +8,26 @@ typedef struct {
     uint32_t start, end;
 } Span;
 
+// A `#line` directive.
+typedef struct {
+    uint32_t offset; // In the file's text.
+    int next_line;   // The number that it gives the line after it, or 0 to return to true numbers.
+} Renumbering;
+
+// What a file's directives say about it. Parsing fills this in.
+typedef struct {
+    VECTOR(const char *) definitions; // The symbols that `#define` leaves defined.
+    VECTOR(Renumbering) renumberings;
+} Directives;
+
 typedef struct {
     const char *path;
     const char *text; // Valid UTF-8 with no byte order mark, followed by a zero byte.
     uint32_t length;
-    uint32_t base;                // The offset of `text[0]` in the set.
-    bool is_library;              // Part of cslite itself, and so allowed to use its internals.
+    uint32_t base;   // The offset of `text[0]` in the set.
+    bool is_library; // Part of cslite itself, and so allowed to use its internals.
+    bool is_entry;   // Given to the REPL or to `-e`, and so parsed as PARSE_ENTRY.
+    Directives *directives;
     VECTOR(uint32_t) line_starts; // Filled in when a position is first asked for.
 } Source;
 
@@ -22,10 +36,11 @@ typedef struct {
     VECTOR(Source *) files; // In order of `base`.
 } SourceSet;
 
-// Lines and columns count from 1; a column counts UTF-16 units, as C#'s do.
+// Lines and columns count from 1; a column counts UTF-16 units, as C#'s do. Lines obey `#line`.
 typedef struct {
     const Source *source;
     int line, column;
+    const char *line_text; // From the start of the line.
 } Position;
 
 // The path and the text must outlive the set.
@@ -42,6 +57,8 @@ Source *source_read(SourceSet *set, const char *path);
 Source *source_at(const SourceSet *set, uint32_t offset);
 Position source_position(SourceSet *set, uint32_t offset);
 const char *source_text(SourceSet *set, Span span); // A zero-terminated copy.
+
+bool source_defines(const Source *source, const char *symbol);
 
 // The length in bytes of the line break at `text`, or 0 if there is none.
 int source_line_break(const char *text);

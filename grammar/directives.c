@@ -1,9 +1,10 @@
 // Preprocessor directives, and the `#!` and `#:` lines of a script. No symbol is defined to begin with.
 #include "grammar/lexer.h"
 
+#include <ctype.h>
 #include <unicode/utf8.h>
 
-enum { CONDITION_NESTING_LIMIT = 200 };
+enum { CONDITION_NESTING_LIMIT = 200, LARGEST_LINE = 16707565 };
 
 static void skip_space(Lexer *lexer) { lexer->cursor = lexer_skip_space(lexer->cursor); }
 
@@ -50,7 +51,7 @@ static bool evaluate_operand(Lexer *lexer, int depth) {
     }
     Name name = read_name(lexer);
     if (!*name) reject(lexer, ERROR_INVALID_CONDITION);
-    return name_is(name, "true") || map_get(&lexer->definitions, name, NULL);
+    return name_is(name, "true") || source_defines(lexer->source, name);
 }
 
 static bool evaluate_equality(Lexer *lexer, int depth) {
@@ -125,21 +126,24 @@ static void define(Lexer *lexer, bool is_defined) {
     Name name = read_name(lexer);
     if (follows_code(lexer)) reject(lexer, ERROR_DEFINE_AFTER_CODE);
     if (!*name) reject(lexer, ERROR_NAME_EXPECTED);
-    map_put(lexer->parser->arena, &lexer->definitions, name, NULL, is_defined ? name : NULL);
-    VECTOR_PUSH(lexer->parser->arena, &lexer->defined, name);
+    Directives *directives = lexer->source->directives;
+    for (int i = directives->definitions.count; i--;)
+        if (directives->definitions.items[i] == name)
+            directives->definitions.items[i] = directives->definitions.items[--directives->definitions.count];
+    if (is_defined) VECTOR_PUSH(lexer->parser->arena, &directives->definitions, name);
     expect_line_end(lexer);
 }
 
-Syntax *lexer_definitions(Lexer *lexer) {
-    Arena *arena = lexer->parser->arena;
-    Syntax *list = NULL;
-    VECTOR_EACH (name, lexer->defined) {
-        if (!map_get(&lexer->definitions, name, NULL)) continue;
-        Syntax *symbol = syntax_new(arena, SYNTAX_NAME, (Span){0});
-        symbol->name = name;
-        list = syntax_append(arena, list, symbol);
+// `#line hidden` and the form with a span are for debuggers. A file name is ignored.
+static void renumber(Lexer *lexer) {
+    if (accept(lexer, "hidden") || accept(lexer, "(")) return;
+    long line = isdigit((uint8_t)*lexer->cursor) ? strtol(lexer->cursor, NULL, 10) : 0;
+    if ((line < 1 || line > LARGEST_LINE) && !accept(lexer, "default")) {
+        reject(lexer, ERROR_INVALID_LINE);
+        return;
     }
-    return list;
+    Renumbering renumbering = {.offset = lexer->start - lexer->source->text, .next_line = (int)line};
+    VECTOR_PUSH(lexer->parser->arena, &lexer->source->directives->renumberings, renumbering);
 }
 
 static void read_script_directive(Lexer *lexer) {
@@ -161,9 +165,9 @@ static void read_script_directive(Lexer *lexer) {
     lexer->includes = syntax_append(arena, lexer->includes, path);
 }
 
-// These only affect warnings, which cslite has none of, or debuggers.
+// These only concern warnings, and cslite has none.
 static bool is_ignored(Name word) {
-    return name_is(word, "pragma") || name_is(word, "nullable") || name_is(word, "warning") || name_is(word, "line");
+    return name_is(word, "pragma") || name_is(word, "nullable") || name_is(word, "warning");
 }
 
 static void obey(Lexer *lexer) {
@@ -177,6 +181,8 @@ static void obey(Lexer *lexer) {
     if (follow_nesting(lexer, word) || lexer->is_skipping || is_ignored(word)) return;
     if (name_is(word, "define") || name_is(word, "undef")) {
         define(lexer, name_is(word, "define"));
+    } else if (name_is(word, "line")) {
+        renumber(lexer);
     } else if (name_is(word, "error")) {
         skip_space(lexer);
         const char *end = lexer_line_end(lexer, lexer->cursor);

@@ -3,7 +3,6 @@
 // After an error it carries on, and a faulty literal still becomes a token.
 #pragma once
 
-#include "base/map.h"
 #include "grammar/parser.h"
 
 typedef struct {
@@ -25,8 +24,6 @@ typedef struct {
 
     VECTOR(OpenDirective) open_directives;
     bool is_skipping;
-    Map definitions;      // Name to itself if defined, and to NULL after #undef.
-    VECTOR(Name) defined; // Every name that was ever defined, in order.
     Syntax *includes;
 } Lexer;
 
@@ -34,9 +31,6 @@ enum { TOKEN_LOOKAHEAD = 5 };
 
 // Scans everything. Returns false if it met a feature outside the subset, after which parsing is pointless.
 bool lexer_run(Lexer *lexer, ParseGoal goal);
-
-// The symbols that are defined at the end of the text, as a list of NAMEs.
-Syntax *lexer_definitions(Lexer *lexer);
 
 // The rest is shared by the lexer's own files.
 

@@ -29,10 +29,7 @@ static Syntax *parse_tokens(Parser *parser, Lexer *lexer, uint32_t first_lexical
     const Syntax *deep =
         lexer->count > SYNTAX_DEPTH_LIMIT / 4 ? find_too_deep(stream.result, SYNTAX_DEPTH_LIMIT) : NULL;
     if (deep) diagnostics_report(parser->diagnostics, deep->span, ERROR_NESTED_TOO_DEEPLY, SYNTAX_DEPTH_LIMIT);
-    if (stream.result->kind == SYNTAX_UNIT) {
-        stream.result->as.unit.includes = lexer->includes;
-        stream.result->as.unit.defines = lexer_definitions(lexer);
-    }
+    if (stream.result->kind == SYNTAX_UNIT) stream.result->as.unit.includes = lexer->includes;
     return stream.result;
 }
 
