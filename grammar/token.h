@@ -43,5 +43,10 @@ typedef enum {
 extern const uint8_t token_traits[TOKEN_COUNT];
 static inline bool token_has(TokenKind kind, TokenTrait trait) { return token_traits[kind] & trait; }
 
+static inline bool token_is_punctuation(TokenKind kind) {
+    return kind >= TOKEN_OPEN_PARENTHESIS && kind < TOKEN_ABSTRACT;
+}
+static inline bool token_is_reserved(TokenKind kind) { return kind >= TOKEN_ABSTRACT && kind <= TOKEN_WHILE; }
+
 // The spelling of an operator or a keyword, such as "<<".
 const char *token_text(TokenKind kind);
