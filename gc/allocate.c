@@ -65,6 +65,8 @@ static bool open_nursery_region(GcHeap *heap) {
     Region *region = gc_region_take(heap, 1, 0, 0);
     if (!region) return false;
     gc_region_append(&heap->lists[0], region);
+    // Staying a region ahead also keeps page faults out of the next pause. A short script never gets this far.
+    if (heap->statistics.collections[0]) gc_region_prepare_next(heap);
     if (heap->options.stress) skip_for_stress(heap, region);
     heap->mutator.next = heap->window_end = region->top;
     return true;

@@ -16,7 +16,7 @@ static const BudgetRule rules[GC_SPACE_COUNT] = {
 };
 
 enum {
-    ALLOCATION_PER_WORK = 32, // Bytes that generation 0 is granted for each byte of work that it last cost.
+    ALLOCATION_PER_WORK = 96, // Bytes that generation 0 is granted for each byte of work that it last cost.
     WORK_PER_ROOT = 16,       // Visiting a root costs about what copying this many bytes does.
     YOUNG_SHARE_OF_LIMIT = 8,
 };

@@ -53,6 +53,7 @@ static void close_destination(Evacuation *evacuation, int generation) {
 __attribute__((noinline)) static void renew_destination(Evacuation *evacuation, int generation) {
     GcHeap *heap = evacuation->tracer.heap;
     close_destination(evacuation, generation);
+    if (heap->lists[generation].last) gc_region_prepare_next(heap);
     gc_region_append(&heap->lists[generation], gc_region_take(heap, 1, generation, 0));
     open_destination(evacuation, generation);
 }

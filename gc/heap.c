@@ -10,7 +10,6 @@
 #define SMALLEST_LIMIT MEGABYTES(1)
 #define SMALLEST_RANGE MEGABYTES(4)
 #define LARGEST_RANGE MEGABYTES(512 * 1024) // A card's index has 32 bits.
-#define SMALL_PAGE_PREFIX MEGABYTES(8)      // A heap that stays within this never pays for a huge page.
 
 uint64_t gc_clock_nanoseconds(void) {
     struct timespec now;
@@ -73,7 +72,6 @@ static GcHeap *map_heap(size_t range) {
     TableOffsets at = place_tables(range);
     char *base = mmap(NULL, at.end, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (base == MAP_FAILED) return NULL;
-    if (range > SMALL_PAGE_PREFIX) madvise(base + SMALL_PAGE_PREFIX, range - SMALL_PAGE_PREFIX, MADV_HUGEPAGE);
 
     GcHeap *heap = (GcHeap *)base;
     heap->mapped_size = at.end;

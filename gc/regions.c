@@ -37,6 +37,16 @@ bool gc_region_next_is_new(GcHeap *heap) {
     return region && !region->is_written;
 }
 
+// One system call costs less than a fault for each page. If it fails, the pages come by faults after all.
+void gc_region_prepare_next(GcHeap *heap) {
+    Region *region = find_free_run(heap, 1);
+    if (!region || region->is_written) return;
+    madvise(region_start(heap, region), REGION_SIZE, MADV_POPULATE_WRITE);
+    region->is_written = true;
+    heap->idle_regions++;
+    heap->frontier = size_max(heap->frontier, (size_t)(region - heap->regions) + 1);
+}
+
 void gc_region_assign(GcHeap *heap, Region *region, int space) {
     region->space = (uint8_t)space;
     region->is_pinned = false;
