@@ -204,7 +204,7 @@ static inline void copy_object(char *to, const char *from, size_t size) {
 // Takes the lowest run of `count` free regions, whatever the limit, or returns NULL. Their contents are arbitrary,
 // unless the first `zeroed_size` bytes are asked for.
 Region *gc_region_take(GcHeap *heap, size_t count, int space, size_t zeroed_size);
-bool gc_region_next_is_new(GcHeap *heap); // Whether the next single region to be taken is all zeroes.
+bool gc_region_next_is_new(GcHeap *heap);  // Whether the next single region to be taken is all zeroes.
 void gc_region_prepare_next(GcHeap *heap); // Has the system supply that region's pages now.
 void gc_region_free(GcHeap *heap, Region *region);
 void gc_region_assign(GcHeap *heap, Region *region, int space);
