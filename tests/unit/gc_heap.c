@@ -345,3 +345,22 @@ Test(gc_heap, the_log_has_a_line_for_each_collection) {
     const char *start = "[gc 1] gen0 induced, evacuated: gen0 80B->0B (budget 256K), gen1 0B->40B (budget 2048K), ";
     cr_assert(strstr(text, start) == text && strstr(text, " ms, finalizers queued 1\n"), "%s", text);
 }
+
+static void add_region(void *sizes, const GcRegionInfo *region) {
+    ((size_t *)sizes)[region->space == GC_FROZEN ? GC_SPACE_COUNT : region->space] +=
+        (size_t)(region->top - region->start);
+}
+
+Test(gc_heap, the_regions_account_for_every_byte) {
+    TestHeap *test = test_heap_create();
+    test_heap_grow_list(test, test_heap_root(test, NULL), 100000);
+    gc_allocate_array(test->heap, &bytes_layout, 300000);
+    gc_allocate_frozen(test->heap, &string_layout, 100);
+    size_t sizes[GC_SPACE_COUNT + 1] = {0};
+    gc_each_region(test->heap, add_region, sizes);
+
+    GcStatistics statistics = gc_statistics(test->heap);
+    for (int space = 0; space < GC_SPACE_COUNT; space++) cr_assert_eq(sizes[space], statistics.spaces[space].size);
+    cr_assert(sizes[GC_LARGE] == 300024 && sizes[GC_SPACE_COUNT] == 224);
+    test_heap_destroy(test);
+}

@@ -138,3 +138,25 @@ Test(gc_lifetime, a_freed_handle_stays_invalid_when_its_place_is_reused) {
     cr_assert_eq(gc_handle_target(test->heap, fresh), cell);
     test_heap_destroy(test);
 }
+
+static void append_value(void *number, void *cell) {
+    *(int64_t *)number = *(int64_t *)number * 10 + ((Cell *)cell)->value;
+}
+static void add_handle(void *sum, GcHandle handle) { *(GcHandle *)sum += handle; }
+
+Test(gc_lifetime, the_inspector_sees_the_lists_the_queue_and_the_handles) {
+    TestHeap *test = test_heap_create();
+    gc_handle_free(test->heap, gc_handle_create(test->heap, GC_HANDLE_STRONG, NULL));
+    GcHandle held = gc_handle_create(test->heap, GC_HANDLE_STRONG, test_heap_new(test, &finalizable_layout, 1));
+    test_heap_root(test, test_heap_new(test, &weak_layout, 2));
+    for (int value = 3; value <= 4; value++) test_heap_new(test, &finalizable_layout, value);
+    gc_collect(test->heap, 0, 0);
+
+    int64_t listed = 0, queued = 0;
+    GcHandle handles = 0;
+    gc_each_listed(test->heap, 1, append_value, &listed);
+    gc_each_queued(test->heap, append_value, &queued);
+    gc_each_handle(test->heap, add_handle, &handles);
+    cr_assert(listed == 1 && queued == 43 && handles == held);
+    test_heap_destroy(test);
+}
