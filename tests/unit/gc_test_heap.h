@@ -23,8 +23,10 @@ typedef struct {
 typedef struct {
     const GcLayout *layout;
     GcHandle handle;
-    int64_t value;
+    int64_t unused, value;
 } Weak;
+
+static_assert(offsetof(Weak, value) == offsetof(Cell, value), "made by the same function");
 
 enum { CELL_SIZE = GC_HEADER_SIZE + sizeof(Cell), TEST_ROOT_COUNT = 64 };
 
