@@ -69,7 +69,9 @@ static void dump_detail(const Bound *node, int depth, FILE *stream) {
     case BOUND_EVENT: fprintf(stream, " %s", node->member->name); break;
     case BOUND_CALL:
     case BOUND_NEW:
-    case BOUND_NEW_DELEGATE: fprintf(stream, " %s", member_display(node->member)); break;
+    case BOUND_NEW_DELEGATE:
+        fprintf(stream, " %s", node->member ? member_display(node->member) : type_display(node->type));
+        break;
     case BOUND_DEFAULT:
     case BOUND_TYPE:
     case BOUND_NEW_ARRAY:

@@ -1,0 +1,70 @@
+#include "compiler/lowering/synthesis.h"
+
+Builder builder_for(BoundFunction *function) {
+    Symbols *symbols = function->method->owner->symbols;
+    return (Builder){.symbols = symbols, .arena = symbols->arena, .function = function, .span = function->method->span};
+}
+
+Bound *rewrite_children(Builder *builder, Bound *node, Rewrite rewrite, void *context) {
+    Bound *result = node;
+    BoundChildren children = bound_children(node);
+    VECTOR_EACH (child, children) {
+        Bound *rewritten = child ? rewrite(context, child) : NULL;
+        if (rewritten == child) continue;
+        if (result == node) result = build_copy(builder, node);
+        bound_children(result).items[child_index] = rewritten;
+    }
+    return result;
+}
+
+Type *helper_type(Builder *builder, const char *name, Type *argument) {
+    Type *type = type_library(builder->symbols, "System.Runtime.CompilerServices", name, argument != NULL);
+    return argument ? type_instantiate(type->definition, (TypeList){.items = &argument, .count = 1}) : type;
+}
+
+Member *find_field(Type *type, const char *name) {
+    Member *field = type_member(type, name, -1);
+    return field ? field : find_field(type_base(type), name);
+}
+
+Bound *build_field_named(Builder *builder, Bound *receiver, const char *name) {
+    return build_field(builder, receiver, find_field(receiver->type, name));
+}
+
+Bound *build_jump_table(Builder *builder, Bound *index, Bound *targets) {
+    Bound *table = build_node(builder, BOUND_JUMP_TABLE, NULL);
+    table->as.jump_table.index = index;
+    table->as.jump_table.targets = targets;
+    return table;
+}
+
+Bound *build_unset_temporary(Builder *builder, Type *type) {
+    return build_read(builder, build_local(builder, LOCAL_TEMPORARY, NULL, type));
+}
+
+Bound *build_allocation(Builder *builder, Type *type) { return build_node(builder, BOUND_NEW, type); }
+
+Type *synthesise_type(Member *method, TypeKind kind, Type *base, const char *name) {
+    Symbols *symbols = method->owner->symbols;
+    if (!base) base = type_known(symbols, kind == TYPE_STRUCT ? KNOWN_VALUE_TYPE : KNOWN_OBJECT);
+    return type_synthesise(method->owner, kind, name_of(symbols->names, name), method->arguments, base);
+}
+
+Member *synthesise_field(Type *owner, Modifiers modifiers, Type *type, const char *name) {
+    Member *field = member_synthesise(owner, MEMBER_FIELD, name_of(owner->symbols->names, name),
+                                      modifiers | MODIFIER_PUBLIC, owner->arguments, true);
+    field->type = type;
+    return field;
+}
+
+Member *synthesise_method(Type *owner, const Member *original, Modifiers modifiers, TypeList type_parameters,
+                          const char *name) {
+    bool needs_slot = modifiers & MODIFIER_OVERRIDE;
+    Member *method = member_synthesise(owner, MEMBER_METHOD, name_of(owner->symbols->names, name),
+                                       modifiers | MODIFIER_PUBLIC, type_parameters, needs_slot);
+    method->span = original->span;
+    method->scope = original->scope;
+    method->attributes = original->attributes;
+    method->is_synthesised = false;
+    return method;
+}
