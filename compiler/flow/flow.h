@@ -6,3 +6,6 @@
 #include "compiler/binding/bound.h"
 
 void flow_check(const BoundFunction *function, Diagnostics *diagnostics);
+
+// Whether the end of a function's body can be reached. The body may still hold PENDING and ERROR nodes.
+bool flow_can_complete(const BoundFunction *function);
