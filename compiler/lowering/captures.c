@@ -10,7 +10,7 @@ typedef struct {
     Captures captures;
     Closure *closure;
     Environment *scope;
-    int loop_depth;
+    int loop_depth, jump_targets;
     Map needs; // The pairs of a Closure and an Environment that it needs.
     VECTOR(LambdaSite) sites;
 } Analysis;
@@ -31,6 +31,7 @@ static void add_need(Analysis *analysis, Closure *closure, Environment *environm
     if (closure == environment->creator || map_get(&analysis->needs, closure, environment)) return;
     map_put(analysis->arena, &analysis->needs, closure, environment, environment);
     VECTOR_PUSH(analysis->arena, &closure->needs, environment);
+    VECTOR_PUSH(analysis->arena, &environment->users, closure);
     add_need(analysis, closure->outer, environment);
     VECTOR_EACH (caller, closure->callers) add_need(analysis, caller, environment);
 }
@@ -61,6 +62,7 @@ static Environment *open_scope(Analysis *analysis) {
     *scope = (Environment){.creator = analysis->closure, .enclosing = analysis->scope};
     scope->depth = analysis->scope ? analysis->scope->depth + 1 : 0;
     scope->loop_depth = analysis->loop_depth;
+    scope->jump_targets = analysis->jump_targets;
     return analysis->scope = scope;
 }
 
@@ -111,8 +113,12 @@ static void visit(Analysis *analysis, const Bound *node) {
     case BOUND_LOCAL: visit_local(analysis, node->local); break;
     case BOUND_LAMBDA: visit_lambda(analysis, node); break;
     case BOUND_LOCAL_FUNCTION: visit_function(analysis, node->function); break;
+    case BOUND_LABEL: analysis->jump_targets += node->label->name != NULL; break;
     case BOUND_BLOCK:
-    case BOUND_SECTION: visit_scope(analysis, node); break;
+    case BOUND_SECTION:
+        analysis->jump_targets += node->kind == BOUND_SECTION;
+        visit_scope(analysis, node);
+        break;
     case BOUND_LOOP:
     case BOUND_FOREACH:
         analysis->loop_depth++;
@@ -134,6 +140,40 @@ static void visit(Analysis *analysis, const Bound *node) {
 
 static bool outlives_its_call(const Closure *closure) {
     return closure->is_converted || closure->source->yield_type || member_has(closure->source->method, MODIFIER_ASYNC);
+}
+
+// The environment that can take this one's variables with no change to any lifetime: it is created exactly as
+// often, and the very same functions use it.
+static Environment *merge_target(const Analysis *analysis, const Environment *inner) {
+    Environment *outer = inner->enclosing;
+    while (outer && !outer->variables.count) outer = outer->enclosing;
+    if (!outer || outer->loop_depth != inner->loop_depth || outer->jump_targets != inner->jump_targets) return NULL;
+    if (outer->users.count != inner->users.count) return NULL;
+    VECTOR_EACH (user, inner->users)
+        if (!map_get(&analysis->needs, user, outer)) return NULL;
+    return outer;
+}
+
+static void remove_emptied(EnvironmentList *environments, const Environment *this_environment) {
+    int kept = 0;
+    VECTOR_EACH (environment, *environments)
+        if (environment->variables.count || environment == this_environment) environments->items[kept++] = environment;
+    environments->count = kept;
+}
+
+static void merge_environments(Analysis *analysis) {
+    Captures *captures = &analysis->captures;
+    VECTOR_EACH (inner, captures->environments) {
+        Environment *outer = merge_target(analysis, inner);
+        if (!outer) continue;
+        VECTOR_EACH (local, inner->variables) {
+            VECTOR_PUSH(analysis->arena, &outer->variables, local);
+            captures->variables[local->index].environment = outer;
+        }
+        inner->variables.count = 0;
+    }
+    remove_emptied(&captures->environments, captures->this_environment);
+    VECTOR_EACH (closure, captures->closures) remove_emptied(&closure->needs, captures->this_environment);
 }
 
 static void choose_host(Closure *closure) {
@@ -167,6 +207,7 @@ Captures captures_analyse(Arena *arena, const BoundFunction *method) {
     if (method->this_local) captures->variables[method->this_local->index].environment = this_environment;
     visit_function(&analysis, method);
 
+    merge_environments(&analysis);
     VECTOR_EACH (closure, captures->closures)
         if (outlives_its_call(closure))
             VECTOR_EACH (environment, closure->needs) environment->is_object = true;

@@ -15,6 +15,8 @@ typedef struct Environment {
     Closure *creator;
     struct Environment *enclosing; // The scope around it, whether or not anything there is captured.
     int depth, loop_depth;
+    int jump_targets; // How many places that a `goto` may come back to precede it.
+    VECTOR(Closure *) users;
     LocalList variables; // Those that are captured.
     bool is_object;
     struct Environment *parent; // The object that it is linked to, if any function needs that.
@@ -25,12 +27,14 @@ typedef struct Environment {
     Local *holder; // In its creator.
 } Environment;
 
+typedef VECTOR(Environment *) EnvironmentList;
+
 // The method itself, or a function nested in it.
 struct Closure {
     const BoundFunction *source;
     Closure *outer;
-    Environment *top;            // Of its parameters and its body's outermost block.
-    VECTOR(Environment *) needs; // Those of enclosing functions that it uses, or that what it holds or calls does.
+    Environment *top;      // Of its parameters and its body's outermost block.
+    EnvironmentList needs; // Those of enclosing functions that it uses, or that what it holds or calls does.
     VECTOR(Closure *) callers;
     bool is_converted; // To a delegate.
     Environment *host; // The innermost object among its needs, or NULL.
@@ -47,12 +51,12 @@ typedef struct {
 
 typedef struct {
     Environment *this_environment;
-    VECTOR(Environment *) environments; // Those with captured variables, other than `this`.
-    VECTOR(Closure *) closures;         // The method itself first, and each function before those nested in it.
-    Variable *variables;                // By a local's index.
-    Map by_method;                      // A nested function's definition to its Closure.
-    Map by_locals;                      // A block's or a loop's `locals` to their Environment.
-    Map repeated;                       // The lambdas that may be evaluated often in one life of their host.
+    EnvironmentList environments; // Those with captured variables, other than `this`.
+    VECTOR(Closure *) closures;   // The method itself first, and each function before those nested in it.
+    Variable *variables;          // By a local's index.
+    Map by_method;                // A nested function's definition to its Closure.
+    Map by_locals;                // A block's or a loop's `locals` to their Environment.
+    Map repeated;                 // The lambdas that may be evaluated often in one life of their host.
     bool has_static_delegates;
 } Captures;
 
