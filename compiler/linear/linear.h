@@ -6,9 +6,7 @@
 #pragma once
 
 #include "base/vector.h"
-
-typedef struct MethodTable MethodTable;
-typedef struct Method Method;
+#include "vm/method_table.h"
 
 // What memory holds, or what an operation works on. Registers and constants have only the types that `linear_widen`
 // returns: a narrow integer is extended to 32 bits by its own signedness, and signedness lies in the operations.
@@ -36,7 +34,7 @@ enum { NO_REGISTER = 0 };
 typedef struct {
     LinearType type;
     LinearType stored_as;     // Before widening: what a `ref` to the register reads and writes.
-    const MethodTable *table; // The layout of a STRUCT; for an OBJECT, a type that it is known to have, or NULL.
+    const MethodTable *table; // The layout of a STRUCT; for an OBJECT, its exact type if that is known.
     bool is_never_null;       // As `this` is.
     bool is_addressed;        // ADDRESS names it, so it must keep one place, and may change without being a result.
 } RegisterInfo;
@@ -166,6 +164,7 @@ typedef struct {
 #define INSTRUCTION_EACH(instruction, block)                                                                           \
     for (Instruction *instruction = (block)->first; instruction; instruction = instruction->next)
 
+LinearType linear_type_of_storage(Storage storage);
 LinearType linear_widen(LinearType type);
 int linear_size_of(LinearType type); // In bytes; not for a STRUCT.
 static inline bool linear_is_real(LinearType type) { return type == LINEAR_F32 || type == LINEAR_F64; }
