@@ -176,3 +176,10 @@ Dominance *graph_dominance(const LinearMethod *method, const BlockList *predeces
     }
     return dominance;
 }
+
+// The edges between a filter and the handlers around it can go both ways without making anything run twice.
+bool graph_has_loop(const LinearMethod *method) {
+    VECTOR_EACH (block, method->blocks)
+        if (block->loop_end && !block_is_handler(block)) return true;
+    return false;
+}

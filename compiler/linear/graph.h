@@ -32,3 +32,5 @@ static inline bool graph_dominates(const Dominance *dominance, const Block *abov
     Dominance top = dominance[above->index];
     return (unsigned)(dominance[below->index].place - top.place) < (unsigned)top.size;
 }
+
+bool graph_has_loop(const LinearMethod *method);

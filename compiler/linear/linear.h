@@ -99,6 +99,7 @@ typedef struct Instruction {
     bool checks_type : 1;
     bool needs_barrier : 1;
     bool is_raw : 1;           // An OFFSET, LOAD or STORE that reaches something other than a declared field.
+    bool is_overwritten : 1;   // A ZERO that needs no code: STOREs fill every field before anything can collect.
     bool keeps_references : 1; // A call that may hand a `ref` argument back, other than through its result.
     Register result;
     int32_t offset;

@@ -45,7 +45,8 @@ Method *loader_method(Loader *loader, Member *member, EntryKind entry) {
     method->is_library = owner->is_library;
     method->is_hidden = entry == ENTRY_PROGRAM || member->role == ROLE_DELEGATE_INVOKE ||
                         (owner->is_library && name_is(owner->name, "VirtualMachine")) ||
-                        attribute_find(member->attributes, "StackTraceHidden");
+                        attribute_find(member->attributes, "StackTraceHidden") ||
+                        type_attribute(member->owner, "StackTraceHidden");
     if (owner->is_library && entry == ENTRY_DIRECT && member_has(member, MODIFIER_EXTERN))
         method->native = find_native(loader, member);
     map_put(loader->arena, &loader->methods, member, &entry_keys[entry], method);

@@ -84,7 +84,8 @@ Operand emit_value(Builder *builder, Shape shape, Instruction model, const Opera
     if (fold(model, operands, count, &result)) return result;
     result = builder_temporary(builder, shape);
     model.result = result.reg;
-    builder->latest_value = emit(builder, model, operands, count);
+    Instruction *instruction = emit(builder, model, operands, count);
+    if (result.reg) builder->latest_value = instruction;
     return result;
 }
 

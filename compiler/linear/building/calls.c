@@ -99,8 +99,9 @@ static Member *string_factory(Member *constructor) {
 }
 
 Operand build_new(Builder *builder, const Bound *node) {
-    Member *constructor = builder_member(builder, node->member);
     Type *type = builder_type_of(builder, node);
+    if (!node->member) return emit_new(builder, type);
+    Member *constructor = builder_member(builder, node->member);
     const Bound *list = node->as.new_object.arguments;
     if (type_is(type, KNOWN_STRING))
         return emit_call(builder, IR_CALL, string_factory(constructor), build_operands(builder, NO_VALUE, list, build_value));
@@ -125,7 +126,7 @@ static Operand method_handle(Builder *builder, Member *method, EntryKind entry) 
 }
 
 static Operand emit_bound_method(Builder *builder, const Bound *node, Member *method, Operand target) {
-    if (member_is_static(method) || method->role == ROLE_LAMBDA) return method_handle(builder, method, ENTRY_DIRECT);
+    if (member_is_static(method)) return method_handle(builder, method, ENTRY_DIRECT);
     emit_null_check(builder, target);
     if (type_is_value(method->owner)) return method_handle(builder, method, ENTRY_BOXED);
     if (!member_is_virtual(method) || (node->flags & BOUND_IS_DIRECT) || method->role == ROLE_DELEGATE_INVOKE)

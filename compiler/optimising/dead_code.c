@@ -1,0 +1,66 @@
+// Removes instructions whose results nothing reads.
+#include "compiler/linear/liveness.h"
+#include "compiler/optimising/passes.h"
+
+typedef struct {
+    Liveness *liveness;
+    RegisterSet live;
+    int *reads; // By register. These go down during the sweep, so a dead chain goes at once even across blocks.
+} Sweep;
+
+static void count_reads(Sweep *sweep, const Instruction *instruction, int step) {
+    for (int i = 0; i < instruction->operand_count; i++) sweep->reads[instruction->operands[i].reg] += step;
+}
+
+static bool is_wanted(const Sweep *sweep, const Instruction *instruction, Register target) {
+    if (instruction->operation == IR_MOVE && instruction->operands[0].reg == target) return false;
+    return sweep->reads[target] && register_set_has(&sweep->live, target);
+}
+
+// Returns whether anything of the instruction must stay.
+static bool strip_result(Instruction *instruction) {
+    Operation operation = instruction->operation;
+    if (operation >= IR_CALL && operation <= IR_CALL_DELEGATE) instruction->result = NO_REGISTER;
+    if (instruction->checks_null && (operation == IR_LOAD || operation == IR_LENGTH)) {
+        instruction_replace(instruction, IR_CHECK_NULL, instruction->operands[0]);
+        instruction->result = NO_REGISTER;
+    }
+    return operation != IR_STORE && (linear_effects(instruction) & (EFFECT_WRITES | EFFECT_THROWS));
+}
+
+static void sweep_block(Sweep *sweep, Block *block) {
+    liveness_start_at_end(sweep->liveness, block, &sweep->live);
+    for (Instruction *instruction = block->last; instruction; instruction = instruction->previous) {
+        Register target = instruction_target(instruction);
+        if (!target || is_wanted(sweep, instruction, target) || strip_result(instruction)) {
+            liveness_step_back(sweep->liveness, block, instruction, &sweep->live);
+            continue;
+        }
+        count_reads(sweep, instruction, -1);
+        block_remove(block, instruction);
+    }
+}
+
+static bool update_addressed(LinearMethod *method) {
+    bool *is_addressed = ARENA_ARRAY(method->scratch, bool, method->registers.count);
+    VECTOR_EACH (block, method->blocks)
+        INSTRUCTION_EACH (instruction, block)
+            if (instruction->operation == IR_ADDRESS) is_addressed[instruction->operands[0].reg] = true;
+    bool changed = false;
+    for (Register reg = 1; reg < method->registers.count; reg++) {
+        RegisterInfo *info = linear_register(method, reg);
+        changed |= info->is_addressed != is_addressed[reg];
+        info->is_addressed = is_addressed[reg];
+    }
+    return changed;
+}
+
+bool eliminate_dead_code(LinearMethod *method) {
+    Sweep sweep = {.liveness = liveness_compute(method),
+                   .live = register_set_create(method),
+                   .reads = ARENA_ARRAY(method->scratch, int, method->registers.count)};
+    VECTOR_EACH (block, method->blocks)
+        INSTRUCTION_EACH (instruction, block) count_reads(&sweep, instruction, 1);
+    for (int i = method->blocks.count - 1; i >= 0; i--) sweep_block(&sweep, method->blocks.items[i]);
+    return update_addressed(method);
+}

@@ -1,0 +1,119 @@
+// Passes over the edges between blocks.
+#include "compiler/optimising/passes.h"
+
+// How many instructions may be copied, besides the last, to save a jump.
+enum { LOOP_TEST_SIZE = 8, TAIL_SIZE = 2 };
+
+static bool is_empty(const Block *block) { return block->first->operation == IR_JUMP; }
+
+// Only jumps forwards are skipped, which keeps an empty endless loop. Later blocks have been done already, so one
+// step is enough.
+static bool skip_empty_successors(Block *block) {
+    bool changed = false;
+    for (int i = 0; i < block->successor_count; i++) {
+        Block *target = block->successors[i];
+        if (!is_empty(target) || target->index <= block->index) continue;
+        block->successors[i] = target->successors[0];
+        changed = true;
+    }
+    if (block->last->operation == IR_BRANCH && block->successors[0] == block->successors[1])
+        block_end_with_jump(block, block->successors[0]);
+    return changed;
+}
+
+static bool can_move_into(const Block *block, const Block *source) {
+    return source->region == block->region || !block_can_throw(source);
+}
+
+static void append_block(Block *block, Block *next) {
+    block_remove(block, block->last);
+    next->first->previous = block->last;
+    *(block->last ? &block->last->next : &block->first) = next->first;
+    block->last = next->last;
+    block->successors = next->successors;
+    block->successor_count = next->successor_count;
+    next->predecessor_count = 0;
+}
+
+static bool join_successors(Block *block) {
+    bool changed = false;
+    while (block->predecessor_count && block->last->operation == IR_JUMP) {
+        Block *next = block->successors[0];
+        if (next->predecessor_count != 1 || !can_move_into(block, next)) break;
+        append_block(block, next);
+        changed = true;
+    }
+    return changed;
+}
+
+static Region *skip_idle_regions(Region *region) {
+    while (region && region->kind == REGION_FINALLY && region->handler->first->next->operation == IR_RESUME)
+        region = region->parent;
+    return region;
+}
+
+static bool drop_idle_regions(LinearMethod *method) {
+    bool changed = false;
+    VECTOR_EACH (region, method->regions) {
+        changed |= skip_idle_regions(region) != region;
+        region->parent = skip_idle_regions(region->parent);
+    }
+    if (changed) VECTOR_EACH (block, method->blocks) block->region = skip_idle_regions(block->region);
+    return changed;
+}
+
+static void copy_tail(LinearMethod *method, Block *block) {
+    const Block *tail = block->successors[0];
+    block_remove(block, block->last);
+    INSTRUCTION_EACH (instruction, tail)
+        block_insert(method, block, NULL, *instruction, instruction->operands, instruction->operand_count);
+    block_set_successors(method, block, tail->successors, tail->successor_count);
+}
+
+// A block that sets a flag and jumps to a test of it, as an inlined `return true` does, can go straight to the outcome.
+static bool decides_next_branch(const Block *block) {
+    if (block->last->operation != IR_JUMP) return false;
+    const Instruction *test = block->successors[0]->first, *setter = block->last->previous;
+    return test->operation == IR_BRANCH && !block->successors[0]->loop_end && setter && setter->operation == IR_MOVE &&
+           operand_is_constant(setter->operands[0]) && setter->result == test->operands[0].reg &&
+           operand_is_constant(test->operands[1]);
+}
+
+bool simplify_jumps(LinearMethod *method) {
+    bool is_reshaped = drop_idle_regions(method), has_threaded = false;
+    for (int i = method->blocks.count - 1; i >= 0; i--) {
+        Block *block = method->blocks.items[i];
+        is_reshaped |= skip_empty_successors(block);
+        if (!decides_next_branch(block)) continue;
+        copy_tail(method, block);
+        has_threaded = true;
+    }
+    if (is_reshaped || has_threaded) graph_order_blocks(method);
+
+    bool has_joined = false;
+    VECTOR_EACH (block, method->blocks) has_joined |= join_successors(block);
+    if (has_joined) graph_order_blocks(method);
+    return has_threaded || is_reshaped;
+}
+
+static bool is_worth_copying(const Block *block, const Block *tail) {
+    bool closes_loop = tail->index <= block->index;
+    if (tail == block || (tail->loop_end && !closes_loop) || !can_move_into(block, tail)) return false;
+    int room = closes_loop ? LOOP_TEST_SIZE : TAIL_SIZE;
+    for (const Instruction *instruction = tail->first; instruction != tail->last; instruction = instruction->next)
+        if (--room < 0) return false;
+    return tail->last->operation == IR_BRANCH || tail->last->operation == IR_RETURN;
+}
+
+// From last to first, so that a block which has gained a loop's test can in its turn be copied.
+bool duplicate_tails(LinearMethod *method) {
+    bool changed = false;
+    for (int i = method->blocks.count - 1; i >= 0; i--) {
+        Block *block = method->blocks.items[i];
+        if (block->last->operation != IR_JUMP || !is_worth_copying(block, block->successors[0])) continue;
+        copy_tail(method, block);
+        changed = true;
+    }
+    if (changed) graph_order_blocks(method);
+    return changed;
+}
