@@ -15,18 +15,26 @@ static const char *table_name(const MethodTable *table) { return type_display(lo
 
 // Addresses are left out, so that listings repeat.
 static void dump_operand(Operand operand, FILE *stream) {
-    if (!operand_is_constant(operand)) fprintf(stream, "r%d", operand.reg);
-    else if (linear_is_real(operand.type)) fprintf(stream, "%.17g", operand.real);
-    else if (operand.type < LINEAR_OBJECT) fprintf(stream, "%" PRId64, operand.integer);
-    else if (!operand.pointer) fputs("null", stream);
-    else if (operand.type == LINEAR_INTERIOR) fputs("<static>", stream);
-    else fprintf(stream, "<%s>", table_name(((const Object *)operand.pointer)->table));
+    if (!operand_is_constant(operand))
+        fprintf(stream, "r%d", operand.reg);
+    else if (linear_is_real(operand.type))
+        fprintf(stream, "%.17g", operand.real);
+    else if (operand.type < LINEAR_OBJECT)
+        fprintf(stream, "%" PRId64, operand.integer);
+    else if (!operand.pointer)
+        fputs("null", stream);
+    else if (operand.type == LINEAR_INTERIOR)
+        fputs("<static>", stream);
+    else
+        fprintf(stream, "<%s>", table_name(((const Object *)operand.pointer)->table));
 }
 
 static void dump_subject(const Instruction *instruction, FILE *stream) {
     bool names_method = instruction->operation >= IR_CALL && instruction->operation <= IR_FIND_VIRTUAL;
-    if (names_method) fprintf(stream, " %s", member_display(loader_origin_of(instruction->method)->member));
-    else if (instruction->table) fprintf(stream, " %s", table_name(instruction->table));
+    if (names_method)
+        fprintf(stream, " %s", member_display(loader_origin_of(instruction->method)->member));
+    else if (instruction->table)
+        fprintf(stream, " %s", table_name(instruction->table));
 }
 
 static void dump_instruction(const Instruction *instruction, FILE *stream) {
@@ -40,7 +48,8 @@ static void dump_instruction(const Instruction *instruction, FILE *stream) {
     for (int i = 0; i < instruction->operand_count; i++) {
         if (i && (operation == IR_COMPARE || operation == IR_BRANCH))
             fprintf(stream, " %s ", condition_names[instruction->condition]);
-        else fputs(i ? ", " : " ", stream);
+        else
+            fputs(i ? ", " : " ", stream);
         dump_operand(instruction->operands[i], stream);
     }
     if (instruction->offset) fprintf(stream, " [%d]", instruction->offset);
@@ -57,7 +66,8 @@ static void dump_block(const Block *block, FILE *stream) {
         fputc('\n', stream);
         dump_instruction(instruction, stream);
     }
-    for (int i = 0; i < block->successor_count; i++) fprintf(stream, "%sb%d", i ? ", " : " -> ", block->successors[i]->index);
+    for (int i = 0; i < block->successor_count; i++)
+        fprintf(stream, "%sb%d", i ? ", " : " -> ", block->successors[i]->index);
     fputc('\n', stream);
 }
 

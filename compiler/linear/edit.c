@@ -58,7 +58,8 @@ bool block_can_throw(const Block *block) {
 Instruction *block_insert_zero(LinearMethod *method, Block *block, Instruction *next, Register reg) {
     const RegisterInfo *info = linear_register(method, reg);
     Instruction model = {.operation = IR_MOVE, .type = info->type, .result = reg};
-    if (info->type != LINEAR_STRUCT) return block_insert(method, block, next, model, OPERANDS(operand_zero(info->type)));
+    if (info->type != LINEAR_STRUCT)
+        return block_insert(method, block, next, model, OPERANDS(operand_zero(info->type)));
     model.operation = IR_ZERO;
     model.table = info->table;
     return block_insert(method, block, next, model, NO_OPERANDS);

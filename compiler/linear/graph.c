@@ -126,8 +126,10 @@ enum { UNKNOWN = -1 };
 
 static int common_dominator(const int *parents, int left, int right) {
     while (left != right) {
-        if (left > right) left = parents[left];
-        else right = parents[right];
+        if (left > right)
+            left = parents[left];
+        else
+            right = parents[right];
     }
     return left;
 }

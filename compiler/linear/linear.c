@@ -5,22 +5,33 @@ static const struct {
     int size;
     bool is_unsigned;
 } types[] = {
-    [LINEAR_VOID] = {LINEAR_VOID, 0, false},        [LINEAR_I8] = {LINEAR_I32, 1, false},
-    [LINEAR_U8] = {LINEAR_I32, 1, true},            [LINEAR_I16] = {LINEAR_I32, 2, false},
-    [LINEAR_U16] = {LINEAR_I32, 2, true},           [LINEAR_I32] = {LINEAR_I32, 4, false},
-    [LINEAR_U32] = {LINEAR_I32, 4, true},           [LINEAR_I64] = {LINEAR_I64, 8, false},
-    [LINEAR_U64] = {LINEAR_I64, 8, true},           [LINEAR_F32] = {LINEAR_F32, 4, false},
-    [LINEAR_F64] = {LINEAR_F64, 8, false},          [LINEAR_OBJECT] = {LINEAR_OBJECT, 8, true},
-    [LINEAR_INTERIOR] = {LINEAR_INTERIOR, 8, true}, [LINEAR_STRUCT] = {LINEAR_STRUCT, 0, false},
+    [LINEAR_VOID] = {LINEAR_VOID, 0, false},
+    [LINEAR_I8] = {LINEAR_I32, 1, false},
+    [LINEAR_U8] = {LINEAR_I32, 1, true},
+    [LINEAR_I16] = {LINEAR_I32, 2, false},
+    [LINEAR_U16] = {LINEAR_I32, 2, true},
+    [LINEAR_I32] = {LINEAR_I32, 4, false},
+    [LINEAR_U32] = {LINEAR_I32, 4, true},
+    [LINEAR_I64] = {LINEAR_I64, 8, false},
+    [LINEAR_U64] = {LINEAR_I64, 8, true},
+    [LINEAR_F32] = {LINEAR_F32, 4, false},
+    [LINEAR_F64] = {LINEAR_F64, 8, false},
+    [LINEAR_OBJECT] = {LINEAR_OBJECT, 8, true},
+    [LINEAR_INTERIOR] = {LINEAR_INTERIOR, 8, true},
+    [LINEAR_STRUCT] = {LINEAR_STRUCT, 0, false},
 };
 
 LinearType linear_type_of_storage(Storage storage) {
     static const LinearType by_storage[] = {
-        [STORAGE_BOOL] = LINEAR_U8, [STORAGE_CHAR] = LINEAR_U16, [STORAGE_I8] = LINEAR_I8, [STORAGE_U8] = LINEAR_U8,
-        [STORAGE_I16] = LINEAR_I16, [STORAGE_U16] = LINEAR_U16, [STORAGE_I32] = LINEAR_I32, [STORAGE_U32] = LINEAR_U32,
-        [STORAGE_I64] = LINEAR_I64, [STORAGE_U64] = LINEAR_U64, [STORAGE_NINT] = LINEAR_I64, [STORAGE_NUINT] = LINEAR_U64,
-        [STORAGE_F32] = LINEAR_F32, [STORAGE_F64] = LINEAR_F64, [STORAGE_OBJECT] = LINEAR_OBJECT,
-        [STORAGE_INTERIOR] = LINEAR_INTERIOR, [STORAGE_STRUCT] = LINEAR_STRUCT,
+        [STORAGE_BOOL] = LINEAR_U8,       [STORAGE_CHAR] = LINEAR_U16,
+        [STORAGE_I8] = LINEAR_I8,         [STORAGE_U8] = LINEAR_U8,
+        [STORAGE_I16] = LINEAR_I16,       [STORAGE_U16] = LINEAR_U16,
+        [STORAGE_I32] = LINEAR_I32,       [STORAGE_U32] = LINEAR_U32,
+        [STORAGE_I64] = LINEAR_I64,       [STORAGE_U64] = LINEAR_U64,
+        [STORAGE_NINT] = LINEAR_I64,      [STORAGE_NUINT] = LINEAR_U64,
+        [STORAGE_F32] = LINEAR_F32,       [STORAGE_F64] = LINEAR_F64,
+        [STORAGE_OBJECT] = LINEAR_OBJECT, [STORAGE_INTERIOR] = LINEAR_INTERIOR,
+        [STORAGE_STRUCT] = LINEAR_STRUCT,
     };
     return by_storage[storage];
 }

@@ -8,10 +8,10 @@ typedef VECTOR(Register) RegisterList;
 
 struct Liveness {
     const LinearMethod *method;
-    RegisterList *live_in;  // By block index.
-    RegisterList escaped;   // Addressed registers whose `ref` cannot be followed.
-    bool *has_escaped;      // By register.
-    Register *pointees;     // By register: the addressed register that a `ref` in it may point at.
+    RegisterList *live_in;   // By block index.
+    RegisterList escaped;    // Addressed registers whose `ref` cannot be followed.
+    bool *has_escaped;       // By register.
+    Register *pointees;      // By register: the addressed register that a `ref` in it may point at.
     const Block **pinned_in; // By register: the block being walked, if its handlers need the register.
 };
 
@@ -61,8 +61,10 @@ static bool follow_references(Liveness *liveness, const Instruction *instruction
     for (int i = is_store; i < instruction->operand_count; i++) {
         Register pointee = liveness->pointees[operands[i].reg];
         if (!pointee) continue;
-        if (instruction->keeps_references || (is_store && operands[0].type != LINEAR_STRUCT)) escape(liveness, pointee);
-        else changed |= point_at(liveness, is_store ? operands[0].reg : instruction->result, pointee);
+        if (instruction->keeps_references || (is_store && operands[0].type != LINEAR_STRUCT))
+            escape(liveness, pointee);
+        else
+            changed |= point_at(liveness, is_store ? operands[0].reg : instruction->result, pointee);
     }
     return changed;
 }
@@ -130,7 +132,8 @@ static void make_live_in(Search *search, Register reg, Block *block) {
 }
 
 static void follow_register(Search *search, Register reg, Mentions mentions) {
-    for (const Mention *write = mentions.writes; write; write = write->earlier) search->written[write->block->index] = reg;
+    for (const Mention *write = mentions.writes; write; write = write->earlier)
+        search->written[write->block->index] = reg;
     for (const Mention *read = mentions.reads; read; read = read->earlier) make_live_in(search, reg, read->block);
     while (search->pending_count) {
         const Block *block = search->pending[--search->pending_count];
@@ -174,7 +177,8 @@ void liveness_at_entry(Liveness *liveness, RegisterSet *live) {
 void liveness_start_at_end(Liveness *liveness, const Block *block, RegisterSet *live) {
     live->count = 0;
     add_all(live, liveness->escaped);
-    if (block->region) VECTOR_EACH (entry, block->region->entries) add_all(live, liveness->live_in[entry->index]);
+    if (block->region)
+        VECTOR_EACH (entry, block->region->entries) add_all(live, liveness->live_in[entry->index]);
     VECTOR_EACH (reg, *live) liveness->pinned_in[reg] = block;
     for (int i = 0; i < block->successor_count; i++) add_all(live, liveness->live_in[block->successors[i]->index]);
 }

@@ -40,5 +40,4 @@ Liveness *liveness_compute(const LinearMethod *method);
 void liveness_at_entry(Liveness *liveness, RegisterSet *live);
 
 void liveness_start_at_end(Liveness *liveness, const Block *block, RegisterSet *live);
-void liveness_step_back(Liveness *liveness, const Block *block, const Instruction *instruction,
-                        RegisterSet *live);
+void liveness_step_back(Liveness *liveness, const Block *block, const Instruction *instruction, RegisterSet *live);

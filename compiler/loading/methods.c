@@ -73,7 +73,8 @@ Member *loader_dispatch(Type *type, Member *method) {
 Method *loader_dispatch_on_object(Loader *loader, Type *type, Member *method) {
     Member *target = loader_dispatch(type, method);
     if (!target) return NULL;
-    return loader_method(loader, target, type_is_value(type) && loader_takes_reference(target) ? ENTRY_BOXED : ENTRY_DIRECT);
+    return loader_method(loader, target,
+                         type_is_value(type) && loader_takes_reference(target) ? ENTRY_BOXED : ENTRY_DIRECT);
 }
 
 Member *loader_helper(Loader *loader, const char *name) {

@@ -33,5 +33,5 @@ const MethodTable *runtime_table(Runtime *runtime, Type *type);
 // Returns false if it cannot be compiled.
 bool runtime_list_method(Runtime *runtime, Member *method, ListingKind kind, FILE *stream);
 
-// Lists the script's methods that the entry can reach by direct calls, and those that its non-generic types declare.
+// Lists the script's methods that are not generic, and the others of the script that those call directly.
 bool runtime_list_script(Runtime *runtime, Declarations declarations, ListingKind kind, FILE *stream);

@@ -6,6 +6,7 @@ typedef struct {
     Liveness *liveness;
     RegisterSet live;
     int *reads; // By register. These go down during the sweep, so a dead chain goes at once even across blocks.
+    bool has_left_check;
 } Sweep;
 
 static void count_reads(Sweep *sweep, const Instruction *instruction, int step) {
@@ -18,12 +19,13 @@ static bool is_wanted(const Sweep *sweep, const Instruction *instruction, Regist
 }
 
 // Returns whether anything of the instruction must stay.
-static bool strip_result(Instruction *instruction) {
+static bool strip_result(Sweep *sweep, Instruction *instruction) {
     Operation operation = instruction->operation;
     if (operation >= IR_CALL && operation <= IR_CALL_DELEGATE) instruction->result = NO_REGISTER;
     if (instruction->checks_null && (operation == IR_LOAD || operation == IR_LENGTH)) {
         instruction_replace(instruction, IR_CHECK_NULL, instruction->operands[0]);
         instruction->result = NO_REGISTER;
+        sweep->has_left_check = true;
     }
     return operation != IR_STORE && (linear_effects(instruction) & (EFFECT_WRITES | EFFECT_THROWS));
 }
@@ -32,7 +34,7 @@ static void sweep_block(Sweep *sweep, Block *block) {
     liveness_start_at_end(sweep->liveness, block, &sweep->live);
     for (Instruction *instruction = block->last; instruction; instruction = instruction->previous) {
         Register target = instruction_target(instruction);
-        if (!target || is_wanted(sweep, instruction, target) || strip_result(instruction)) {
+        if (!target || is_wanted(sweep, instruction, target) || strip_result(sweep, instruction)) {
             liveness_step_back(sweep->liveness, block, instruction, &sweep->live);
             continue;
         }
@@ -62,5 +64,5 @@ bool eliminate_dead_code(LinearMethod *method) {
     VECTOR_EACH (block, method->blocks)
         INSTRUCTION_EACH (instruction, block) count_reads(&sweep, instruction, 1);
     for (int i = method->blocks.count - 1; i >= 0; i--) sweep_block(&sweep, method->blocks.items[i]);
-    return update_addressed(method);
+    return update_addressed(method) || sweep.has_left_check;
 }

@@ -21,7 +21,8 @@ static bool has_same_inputs_as_at(const Facts *facts, const Instruction *instruc
 
 Instruction *facts_origin(const Facts *facts, Operand operand) {
     const RegisterFacts *reg = &facts->registers[operand.reg];
-    return reg->definition && has_passed(facts, reg->written) && !is_addressed(facts, operand.reg) ? reg->definition : NULL;
+    return reg->definition && has_passed(facts, reg->written) && !is_addressed(facts, operand.reg) ? reg->definition
+                                                                                                   : NULL;
 }
 
 const Instruction *facts_definition(const Facts *facts, Operand operand) {
@@ -68,7 +69,9 @@ static Operation reading_form(Operation operation) {
     return operation == IR_STORE_ELEMENT ? IR_LOAD_ELEMENT : operation;
 }
 
-static bool is_store(const Instruction *instruction) { return reading_form(instruction->operation) != instruction->operation; }
+static bool is_store(const Instruction *instruction) {
+    return reading_form(instruction->operation) != instruction->operation;
+}
 static int input_count(const Instruction *instruction) { return instruction->operand_count - is_store(instruction); }
 
 // What a back end fuses with its user, or what costs no more than the copy that would replace it, is left alone.
@@ -129,13 +132,16 @@ static void note_store(Facts *facts, const Instruction *store) {
     if (base.type == LINEAR_STRUCT) return;
     facts->anything_stored_at = facts->time;
     bool is_static = base.type == LINEAR_INTERIOR && operand_is_constant(base);
-    if (names_field(store)) facts->field_stored_at[field_class(store)] = facts->time;
-    else if (store->operation == IR_STORE && !is_static) facts->unknown_stored_at = facts->time;
+    if (names_field(store))
+        facts->field_stored_at[field_class(store)] = facts->time;
+    else if (store->operation == IR_STORE && !is_static)
+        facts->unknown_stored_at = facts->time;
 }
 
 static bool tests_for_null(const Instruction *instruction) {
     Operation operation = instruction->operation;
-    return instruction->checks_null || (operation >= IR_LOAD_ELEMENT && operation <= IR_CHECK_NULL && operation != IR_LENGTH) ||
+    return instruction->checks_null ||
+           (operation >= IR_LOAD_ELEMENT && operation <= IR_CHECK_NULL && operation != IR_LENGTH) ||
            (operation >= IR_CALL_VIRTUAL && operation <= IR_FIND_VIRTUAL) || operation == IR_UNBOX;
 }
 
@@ -169,7 +175,8 @@ static void note_not_null(Facts *facts, Operand operand) {
 
 void facts_record(Facts *facts, Instruction *instruction) {
     facts->time++;
-    for (int i = 0; i < instruction->operand_count; i++) facts->registers[instruction->operands[i].reg].read_at = facts->time;
+    for (int i = 0; i < instruction->operand_count; i++)
+        facts->registers[instruction->operands[i].reg].read_at = facts->time;
     if (tests_for_null(instruction)) note_not_null(facts, instruction->operands[0]);
     if (linear_effects(instruction) & EFFECT_CALLS) note_anything_may_happen(facts);
     if (is_store(instruction)) note_store(facts, instruction);
@@ -190,16 +197,20 @@ static void note_loop(Facts *facts, const Block *header) {
 
 static void note_branch_taken(Facts *facts, const Block *source) {
     const Instruction *branch = source->last;
-    if (branch->operation != IR_BRANCH || branch->type != LINEAR_OBJECT || !operand_is_integer(branch->operands[1], 0)) return;
-    if (source->successors[branch->condition == CONDITION_EQUAL] == facts->block) note_not_null(facts, branch->operands[0]);
+    if (branch->operation != IR_BRANCH || branch->type != LINEAR_OBJECT || !operand_is_integer(branch->operands[1], 0))
+        return;
+    if (source->successors[branch->condition == CONDITION_EQUAL] == facts->block)
+        note_not_null(facts, branch->operands[0]);
 }
 
 void facts_enter_block(Facts *facts, Block *block) {
     facts->block = block;
     facts->time++;
     if (block->loop_end) note_loop(facts, block);
-    if (block_is_handler(block)) note_anything_may_happen(facts);
-    else if (facts->predecessors[block->index].count == 1) note_branch_taken(facts, facts->predecessors[block->index].items[0]);
+    if (block_is_handler(block))
+        note_anything_may_happen(facts);
+    else if (facts->predecessors[block->index].count == 1)
+        note_branch_taken(facts, facts->predecessors[block->index].items[0]);
 }
 
 void facts_start(Facts *facts, LinearMethod *method) {

@@ -36,10 +36,10 @@ typedef struct {
     int time;
     RegisterFacts *registers;
 
-    int collected_at;             // When a collection or another thread last had the chance to run.
+    int collected_at; // When a collection or another thread last had the chance to run.
     int anything_stored_at;
-    int unknown_stored_at;        // When memory was last written that might be any field.
-    int field_stored_at[FIELD_CLASSES]; // By offset, since fields at different offsets cannot overlap.
+    int unknown_stored_at;                 // When memory was last written that might be any field.
+    int field_stored_at[FIELD_CLASSES];    // By offset, since fields at different offsets cannot overlap.
     Precedent precedents[PRECEDENT_COUNT]; // By hash; the latest wins.
 } Facts;
 

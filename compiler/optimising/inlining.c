@@ -10,7 +10,7 @@ enum {
     REQUESTED_SIZE = 120,
 
     CHARACTERS_PER_INSTRUCTION = 24, // Generous, since names are long and bodies hold comments.
-    MOST_GROWTH = 2000,              // In instructions, for each round; past it only what is no larger than a call goes in.
+    MOST_GROWTH = 2000, // In instructions, for each round; past it only what is no larger than a call goes in.
     CALL_SIZE = 3,
     MOST_DEPTH = 8,
 };
@@ -126,10 +126,12 @@ static void copy_block(Copy *copy, const Block *original) {
     Block *block = copy->blocks[original->index];
     block_place(copy->method, block);
     INSTRUCTION_EACH (model, original) {
-        Instruction *instruction = block_insert(copy->method, block, NULL, *model, model->operands, model->operand_count);
+        Instruction *instruction =
+            block_insert(copy->method, block, NULL, *model, model->operands, model->operand_count);
         instruction->result = copy_register(copy, model->result);
         instruction->inlined = copy_inlined_call(copy, model->inlined);
-        for (int i = 0; i < model->operand_count; i++) instruction->operands[i].reg = copy_register(copy, model->operands[i].reg);
+        for (int i = 0; i < model->operand_count; i++)
+            instruction->operands[i].reg = copy_register(copy, model->operands[i].reg);
     }
     if (block->last->operation == IR_RETURN) {
         if (copy->call->result) insert_move(copy, block, block->last, copy->call->result, block->last->operands[0]);
@@ -163,7 +165,8 @@ static Block *inline_call(LinearMethod *method, Block *block, Instruction *call,
                  .after = split_at(method, block, call),
                  .site = arena_copy(method->arena, &site, sizeof site)};
     for (int i = 0; i < body->blocks.count; i++) copy.blocks[i] = block_create(method, block->region);
-    for (int i = 0; i < call->operand_count; i++) insert_move(&copy, block, NULL, copy_register(&copy, i + 1), call->operands[i]);
+    for (int i = 0; i < call->operand_count; i++)
+        insert_move(&copy, block, NULL, copy_register(&copy, i + 1), call->operands[i]);
     block_insert(method, block, NULL, instruction_at(call, IR_JUMP, NO_REGISTER), NO_OPERANDS);
     block_set_successors(method, block, copy.blocks, 1);
     VECTOR_EACH (original, body->blocks) copy_block(&copy, original);
@@ -188,7 +191,8 @@ static bool inline_in_block(Inliner *inliner, Block *block) {
 bool inline_calls(Optimiser *optimiser, LinearMethod *method) {
     Inliner inliner = {.optimiser = optimiser, .method = method, .has_loop = graph_has_loop(method)};
     size_t size = sizeof(Block *) * (size_t)method->blocks.count;
-    BlockList blocks = {(Block **)arena_copy(method->arena, (const void *)method->blocks.items, size), method->blocks.count};
+    BlockList blocks = {(Block **)arena_copy(method->arena, (const void *)method->blocks.items, size),
+                        method->blocks.count};
     method->blocks.count = 0;
     bool changed = false;
     VECTOR_EACH (block, blocks) changed |= inline_in_block(&inliner, block);

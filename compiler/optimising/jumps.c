@@ -58,7 +58,8 @@ static bool drop_idle_regions(LinearMethod *method) {
         changed |= skip_idle_regions(region) != region;
         region->parent = skip_idle_regions(region->parent);
     }
-    if (changed) VECTOR_EACH (block, method->blocks) block->region = skip_idle_regions(block->region);
+    if (changed)
+        VECTOR_EACH (block, method->blocks) block->region = skip_idle_regions(block->region);
     return changed;
 }
 

@@ -29,8 +29,9 @@ static void forward_copies(Sweep *sweep, Instruction *instruction) {
 // A load or a store through the address of a whole register is a copy.
 static void access_register(Sweep *sweep, Instruction *access, Operand reg) {
     const RegisterInfo *info = linear_register(sweep->method, reg.reg);
-    bool is_same_type = linear_size_of(access->type) < 4 ? access->type == info->stored_as
-                                                         : linear_widen(access->type) == info->type && linear_size_of(info->stored_as) >= 4;
+    bool is_same_type = linear_size_of(access->type) < 4
+                            ? access->type == info->stored_as
+                            : linear_widen(access->type) == info->type && linear_size_of(info->stored_as) >= 4;
     if (reg.type == LINEAR_STRUCT) is_same_type = access->type == LINEAR_STRUCT && access->table == info->table;
     if (!is_same_type || access->offset) return;
     if (access->operation == IR_LOAD) {
@@ -89,7 +90,8 @@ static void simplify_comparison(Sweep *sweep, Instruction *test) {
     }
     const Instruction *inner = facts_definition(&sweep->facts, operands[0]);
     if (!inner || inner->operation != IR_COMPARE) return;
-    test->condition = test->condition == CONDITION_EQUAL ? condition_negate(inner->condition, inner->type) : inner->condition;
+    test->condition =
+        test->condition == CONDITION_EQUAL ? condition_negate(inner->condition, inner->type) : inner->condition;
     test->type = inner->type;
     operands[0] = inner->operands[0];
     operands[1] = inner->operands[1];
@@ -119,9 +121,12 @@ static void simplify_type_test(Sweep *sweep, Instruction *test) {
     if (!type) return;
     bool is_instance = method_table_is_subtype(sweep->optimiser->vm, type, test->table);
     bool is_not_null = facts_is_not_null(&sweep->facts, object);
-    if (test->operation == IR_IS && (is_not_null || !is_instance)) become_move(sweep, test, operand_i32(is_instance));
-    else if (test->operation == IR_AS) become_move(sweep, test, is_instance ? object : operand_zero(LINEAR_OBJECT));
-    else if (test->operation == IR_CAST && is_instance) become_move(sweep, test, object);
+    if (test->operation == IR_IS && (is_not_null || !is_instance))
+        become_move(sweep, test, operand_i32(is_instance));
+    else if (test->operation == IR_AS)
+        become_move(sweep, test, is_instance ? object : operand_zero(LINEAR_OBJECT));
+    else if (test->operation == IR_CAST && is_instance)
+        become_move(sweep, test, object);
 }
 
 static void devirtualise(Sweep *sweep, Instruction *call) {
@@ -131,7 +136,8 @@ static void devirtualise(Sweep *sweep, Instruction *call) {
     Method *target = type ? host->resolve_virtual(host->context, type, call->method) : NULL;
     if (!target) return;
     if (!facts_is_not_null(&sweep->facts, receiver))
-        block_insert(sweep->method, sweep->facts.block, call, instruction_at(call, IR_CHECK_NULL, NO_REGISTER), OPERANDS(receiver));
+        block_insert(sweep->method, sweep->facts.block, call, instruction_at(call, IR_CHECK_NULL, NO_REGISTER),
+                     OPERANDS(receiver));
     call->operation = IR_CALL;
     call->method = target;
 }
@@ -139,8 +145,10 @@ static void devirtualise(Sweep *sweep, Instruction *call) {
 static void simplify_length(Sweep *sweep, Instruction *length) {
     Operand object = length->operands[0];
     const Instruction *origin = facts_definition(&sweep->facts, object);
-    if (operand_is_constant(object) && object.pointer) become_move(sweep, length, operand_i32(((const String *)object.pointer)->length));
-    else if (origin && origin->operation == IR_NEW_ARRAY && origin->operand_count == 1) become_move(sweep, length, origin->operands[0]);
+    if (operand_is_constant(object) && object.pointer)
+        become_move(sweep, length, operand_i32(((const String *)object.pointer)->length));
+    else if (origin && origin->operation == IR_NEW_ARRAY && origin->operand_count == 1)
+        become_move(sweep, length, origin->operands[0]);
 }
 
 static void simplify_index(Instruction *index) {
@@ -205,7 +213,8 @@ static bool is_needless_check(const Sweep *sweep, const Instruction *check) {
         if (operand_is_constant(operands[0]) && operand_is_constant(operands[1]))
             return (uint32_t)operands[0].integer < (uint32_t)operands[1].integer;
         return facts_is_repeat(&sweep->facts, check, &unused);
-    case IR_INITIALISE: return method_table_is_initialised(check->table) || facts_is_repeat(&sweep->facts, check, &unused);
+    case IR_INITIALISE:
+        return method_table_is_initialised(check->table) || facts_is_repeat(&sweep->facts, check, &unused);
     default: return false;
     }
 }
@@ -226,10 +235,12 @@ static void settle_null_check(Sweep *sweep, Instruction *instruction) {
 
     // A handler could tell that a register had been written, if it is a variable.
     const RegisterFacts *result = &sweep->facts.registers[instruction->result];
-    bool is_seen = (linear_effects(instruction) & (EFFECT_WRITES | EFFECT_THROWS | EFFECT_ENDS_BLOCK)) ||
-                   result->write_count > 1 || linear_register(sweep->method, instruction->result)->is_addressed;
-    if (operation == IR_CHECK_NULL) sweep->null_check = instruction;
-    else if (is_seen) sweep->null_check = NULL;
+    bool is_seen = linear_effects(instruction) || operation == IR_LENGTH || result->write_count > 1 ||
+                   linear_register(sweep->method, instruction->result)->is_addressed;
+    if (operation == IR_CHECK_NULL)
+        sweep->null_check = instruction;
+    else if (is_seen)
+        sweep->null_check = NULL;
 }
 
 // Turns `t = a + b; x = t` into `x = a + b; t = x`. Later reads then go to the variable, and the copy dies.
@@ -251,7 +262,8 @@ static bool write_variable_directly(Sweep *sweep, Instruction *move) {
     block_remove(facts->block, move);
     origin->result = variable;
     move->result = source.reg;
-    Instruction *copy = block_insert(sweep->method, facts->block, origin->next, *move, OPERANDS(operand_of(sweep->method, variable)));
+    Instruction *copy =
+        block_insert(sweep->method, facts->block, origin->next, *move, OPERANDS(operand_of(sweep->method, variable)));
     facts_note_swap(facts, origin, copy);
     sweep->null_check = NULL;
     sweep->wants_another_sweep |= from->read_at > from->written.time;

@@ -22,6 +22,7 @@ typedef struct {
     Leaves *leaves; // NULL if the register stays whole.
     Register group; // Leads, by way of others, to the register that stands for the group.
     bool is_picked_apart;
+    bool is_written_in_parts; // If not, the old register stays good, and never needs packing.
     Register first_part;
 } Candidate;
 
@@ -85,7 +86,9 @@ static void join_groups(Candidate *candidates, Register left, Register right) {
 
 static void survey(Candidate *candidates, const Instruction *instruction) {
     Operation operation = instruction->operation;
-    if (operation != IR_MOVE && operation != IR_LOAD && operation != IR_STORE) return;
+    bool is_copy = operation == IR_MOVE || operation == IR_LOAD || operation == IR_STORE;
+    if (is_copy || operation == IR_ZERO) candidates[instruction_target(instruction)].is_written_in_parts = true;
+    if (!is_copy) return;
     Register base = instruction->operands[0].reg;
     if (!candidates[base].leaves) return;
     join_groups(candidates, base, operation == IR_STORE ? instruction->operands[1].reg : instruction->result);
@@ -178,8 +181,10 @@ static void copy_leaves(Splitter *splitter, Side to, Side from, const Leaves *le
             continue;
         }
         Operand value = is_zero ? operand_zero(leaf.type) : operand_of(splitter->method, part_of(splitter, from, leaf));
-        if (is_split(splitter, to.base.reg)) emit_move(splitter, part_of(splitter, to, leaf), value);
-        else emit_store(splitter, to, leaf, value);
+        if (is_split(splitter, to.base.reg))
+            emit_move(splitter, part_of(splitter, to, leaf), value);
+        else
+            emit_store(splitter, to, leaf, value);
     }
 }
 
@@ -192,6 +197,7 @@ static void reserve(Splitter *splitter, Register whole) {
 }
 
 static void pack(Splitter *splitter, Operand whole) {
+    if (!splitter->candidates[whole.reg].is_written_in_parts) return;
     Side side = {.base = whole};
     reserve(splitter, whole.reg);
     VECTOR_EACH (leaf, *splitter->candidates[whole.reg].leaves)
@@ -200,7 +206,8 @@ static void pack(Splitter *splitter, Operand whole) {
 
 static void unpack(Splitter *splitter, Register whole) {
     Side side = {.base = operand_of(splitter->method, whole)};
-    VECTOR_EACH (leaf, *splitter->candidates[whole].leaves) emit_load(splitter, part_of(splitter, side, leaf), side, leaf);
+    VECTOR_EACH (leaf, *splitter->candidates[whole].leaves)
+        emit_load(splitter, part_of(splitter, side, leaf), side, leaf);
 }
 
 // Rewrites an instruction that only moves bytes to or from a split register. Fails for any other.
@@ -227,7 +234,8 @@ static bool split_copy(Splitter *splitter, const Instruction *instruction) {
         emit_move(splitter, to.base.reg, operand_of(splitter->method, part_of(splitter, from, only)));
     } else {
         Leaves leaves = {0};
-        collect_leaves(is_store ? instruction->table : linear_register(splitter->method, to.base.reg)->table, 0, &leaves);
+        collect_leaves(is_store ? instruction->table : linear_register(splitter->method, to.base.reg)->table, 0,
+                       &leaves);
         if (!is_store && !is_split(splitter, to.base.reg)) reserve(splitter, to.base.reg);
         copy_leaves(splitter, to, from, &leaves);
     }
@@ -247,7 +255,8 @@ static void split_instruction(Splitter *splitter, Instruction *instruction) {
 }
 
 bool split_structs(LinearMethod *method) {
-    Splitter splitter = {.method = method, .candidates = ARENA_ARRAY(method->scratch, Candidate, method->registers.count)};
+    Splitter splitter = {.method = method,
+                         .candidates = ARENA_ARRAY(method->scratch, Candidate, method->registers.count)};
     if (!choose_registers(method, splitter.candidates)) return false;
     VECTOR_EACH (block, method->blocks) {
         splitter.block = block;

@@ -9,8 +9,8 @@ static Operands declare_arguments(Builder *builder, const BoundFunction *code) {
     Operands arguments = {ARENA_ARRAY(builder->linear->arena, Operand, member->parameters.count + 1), 0};
     if (!member_is_static(member)) {
         Shape shape = builder_shape(builder, member->owner, type_is_value(member->owner) ? REF_MUTABLE : REF_NONE);
-        Operand receiver = code && code->this_local ? builder_declare(builder, code->this_local)
-                                                    : builder_temporary(builder, shape);
+        Operand receiver =
+            code && code->this_local ? builder_declare(builder, code->this_local) : builder_temporary(builder, shape);
         linear_register(builder->linear, receiver.reg)->is_never_null = true;
         arguments.items[arguments.count++] = receiver;
     }
@@ -33,7 +33,8 @@ static Operands declare_parameters(Builder *builder, const BoundFunction *code, 
     // The box takes over the first register, and the reference to its value moves to a new one.
     Operand reference = builder_temporary(builder, SHAPE(INTERIOR));
     linear_register(linear, reference.reg)->is_never_null = true;
-    *linear_register(linear, 1) = (RegisterInfo){.type = LINEAR_OBJECT, .stored_as = LINEAR_OBJECT, .is_never_null = true};
+    *linear_register(linear, 1) =
+        (RegisterInfo){.type = LINEAR_OBJECT, .stored_as = LINEAR_OBJECT, .is_never_null = true};
     if (code) {
         const Local *first = member_is_static(builder->member) ? code->parameters.items[0] : code->this_local;
         if (first) *(Register *)map_get(&builder->locals, first, NULL) = reference.reg;
@@ -96,7 +97,8 @@ static void build_forwarder(Builder *builder, Operands arguments) {
     if (!emit_intrinsic(builder, member, arguments, &result)) {
         if (loader_method(builder->loader, member, ENTRY_DIRECT)->native)
             result = emit_call(builder, IR_CALL, member, arguments);
-        else builder->refusal = "it has no body, and is not one of the library's natives";
+        else
+            builder->refusal = "it has no body, and is not one of the library's natives";
     }
     emit_exit(builder, IR_RETURN, result);
 }
@@ -104,7 +106,8 @@ static void build_forwarder(Builder *builder, Operands arguments) {
 static void build_program(Builder *builder) {
     Operand arguments = NO_VALUE;
     int argument_count = builder->member->parameters.count;
-    if (argument_count) arguments = emit_call(builder, IR_CALL, loader_helper(builder->loader, "GetArguments"), (Operands){0});
+    if (argument_count)
+        arguments = emit_call(builder, IR_CALL, loader_helper(builder->loader, "GetArguments"), (Operands){0});
     Operand status = emit_call(builder, IR_CALL, builder->member, (Operands){&arguments, argument_count});
     if (status.type != LINEAR_VOID)
         emit_call(builder, IR_CALL, loader_helper(builder->loader, "SetExitCode"), (Operands){&status, 1});
@@ -123,9 +126,12 @@ static void build_method(Builder *builder, EntryKind entry) {
         return;
     }
     Operands arguments = declare_parameters(builder, code, entry);
-    if (code) build_body(builder, code);
-    else if (is_invoke) build_invoke(builder, arguments);
-    else build_forwarder(builder, arguments);
+    if (code)
+        build_body(builder, code);
+    else if (is_invoke)
+        build_invoke(builder, arguments);
+    else
+        build_forwarder(builder, arguments);
 }
 
 const char *linear_build(Loader *loader, LinearMethod *linear, bool will_optimise) {
@@ -138,8 +144,10 @@ const char *linear_build(Loader *loader, LinearMethod *linear, bool will_optimis
     VECTOR_PUSH(linear->arena, &builder.versions, 0);
     builder.block = builder.nowhere = builder_new_block(&builder);
     builder_enter(&builder, builder_new_block(&builder));
-    if (origin->entry == ENTRY_PROGRAM) build_program(&builder);
-    else build_method(&builder, origin->entry);
+    if (origin->entry == ENTRY_PROGRAM)
+        build_program(&builder);
+    else
+        build_method(&builder, origin->entry);
     if (!builder.refusal) graph_order_blocks(linear);
     return builder.refusal;
 }

@@ -38,7 +38,8 @@ Operand builder_temporary(Builder *builder, Shape shape) {
 
 Operand builder_declare(Builder *builder, const Local *local) {
     Arena *arena = builder->linear->arena;
-    Operand operand = builder_temporary(builder, builder_shape(builder, builder_type(builder, local->type), local->ref));
+    Operand operand =
+        builder_temporary(builder, builder_shape(builder, builder_type(builder, local->type), local->ref));
     builder->versions.items[operand.reg] = 1;
     map_put(arena, &builder->locals, local, NULL, arena_copy(arena, &operand.reg, sizeof operand.reg));
     return operand;
@@ -143,8 +144,10 @@ void emit_branch(Builder *builder, Condition condition, LinearType type, Operand
                  Block *if_false) {
     Instruction model = {.operation = IR_BRANCH, .type = type, .condition = condition};
     Operand holds;
-    if (fold(model, OPERANDS(left, right), &holds)) emit_jump(builder, holds.integer ? if_true : if_false);
-    else emit_end(builder, model, OPERANDS(left, right), (Block *[]){if_true, if_false}, 2);
+    if (fold(model, OPERANDS(left, right), &holds))
+        emit_jump(builder, holds.integer ? if_true : if_false);
+    else
+        emit_end(builder, model, OPERANDS(left, right), (Block *[]){if_true, if_false}, 2);
 }
 
 void emit_exit(Builder *builder, Operation operation, Operand operand) {
@@ -165,8 +168,11 @@ Operand builder_release(Builder *builder, Held held) {
     if (!may_have_changed) return held.value;
 
     Operand copy = builder_temporary(builder, (Shape){info.stored_as, info.table});
-    Instruction move = {
-        .operation = IR_MOVE, .type = copy.type, .result = copy.reg, .table = info.table, .position = builder->position};
+    Instruction move = {.operation = IR_MOVE,
+                        .type = copy.type,
+                        .result = copy.reg,
+                        .table = info.table,
+                        .position = builder->position};
     Instruction *next = held.after ? held.after->next : held.block->first;
     block_insert(builder->linear, held.block, next, move, OPERANDS(held.value));
     return copy;

@@ -24,7 +24,7 @@ typedef struct {
     Instruction *latest_value; // The last instruction, if it is the only one to write its result.
     Type *initialised;         // A type whose static constructor has started by the time this method runs.
 
-    Map labels;                   // Label -> its LabelState
+    Map labels; // Label -> its LabelState
     bool has_surveyed_labels;
     struct FinallyScope *finally; // The innermost that a jump from here might leave.
     int finally_depth;            // How many finally blocks this code lies in.

@@ -104,7 +104,8 @@ Operand build_new(Builder *builder, const Bound *node) {
     Member *constructor = builder_member(builder, node->member);
     const Bound *list = node->as.new_object.arguments;
     if (type_is(type, KNOWN_STRING))
-        return emit_call(builder, IR_CALL, string_factory(constructor), build_operands(builder, NO_VALUE, list, build_value));
+        return emit_call(builder, IR_CALL, string_factory(constructor),
+                         build_operands(builder, NO_VALUE, list, build_value));
 
     // The instance comes into being only after the arguments, so its place among them is filled in last.
     Operands arguments = build_operands(builder, operand_zero(LINEAR_OBJECT), list, build_value);
@@ -146,7 +147,8 @@ Operand build_new_delegate(Builder *builder, const Bound *node) {
         has_target ? emit_bound_method(builder, node, method, target) : method_handle(builder, method, ENTRY_DELEGATE);
 
     Operand delegate = emit_new(builder, builder_type_of(builder, node));
-    if (has_target) place_store(builder, place_in_memory(builder, SHAPE(OBJECT), delegate, offsetof(Delegate, target)), target);
+    if (has_target)
+        place_store(builder, place_in_memory(builder, SHAPE(OBJECT), delegate, offsetof(Delegate, target)), target);
     place_store(builder, place_in_memory(builder, SHAPE(I64), delegate, offsetof(Delegate, method)), code);
     return delegate;
 }

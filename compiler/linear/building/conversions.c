@@ -72,7 +72,8 @@ Operand emit_box(Builder *builder, Operand value, Type *type) {
         return result;
     }
     Operand box = emit_new(builder, type);
-    place_store(builder, place_in_memory(builder, builder_shape(builder, type, REF_NONE), box, BOX_VALUE_OFFSET), value);
+    place_store(builder, place_in_memory(builder, builder_shape(builder, type, REF_NONE), box, BOX_VALUE_OFFSET),
+                value);
     return box;
 }
 
@@ -101,7 +102,8 @@ static bool is_number(Type *type) { return type_is_primitive(type) || type->kind
 static Operand emit_conversion(Builder *builder, Operand value, Type *from, Type *to, BoundFlags flags) {
     if (from == to) return value;
     if (is_number(from) && is_number(to))
-        return emit_numeric_conversion(builder, value, linear_type_of(from), linear_type_of(to), flags & BOUND_IS_CHECKED);
+        return emit_numeric_conversion(builder, value, linear_type_of(from), linear_type_of(to),
+                                       flags & BOUND_IS_CHECKED);
     if (type_without_nullable(from) == to)
         return place_load(builder, nullable_value(builder, place_of_struct(builder, value)));
     if (type_without_nullable(to) == from) {

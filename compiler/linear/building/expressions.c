@@ -9,7 +9,8 @@ static Operand build_constant(Builder *builder, const Bound *node) {
     if (constant->is_null && stored_as == LINEAR_OBJECT) return operand_zero(LINEAR_OBJECT);
     if (constant->is_null) return emit_default(builder, builder_shape(builder, type, REF_NONE));
     if (stored_as == LINEAR_OBJECT)
-        return operand_pointer(LINEAR_OBJECT, vm_literal(builder->loader->vm, constant->text.units, constant->text.length));
+        return operand_pointer(LINEAR_OBJECT,
+                               vm_literal(builder->loader->vm, constant->text.units, constant->text.length));
     if (linear_is_real(stored_as)) return operand_real(stored_as, constant->real);
     return operand_integer(stored_as, constant->integer);
 }
@@ -86,8 +87,10 @@ static bool is_short_circuit(const Bound *node) {
 
 static void build_short_circuit(Builder *builder, const Bound *node, Block *if_true, Block *if_false) {
     Block *undecided = builder_new_block(builder);
-    if (node->op == OPERATOR_AND_ALSO) build_condition(builder, node->as.binary.left, undecided, if_false);
-    else build_condition(builder, node->as.binary.left, if_true, undecided);
+    if (node->op == OPERATOR_AND_ALSO)
+        build_condition(builder, node->as.binary.left, undecided, if_false);
+    else
+        build_condition(builder, node->as.binary.left, if_true, undecided);
     builder_continue_in(builder, undecided);
     build_condition(builder, node->as.binary.right, if_true, if_false);
 }
@@ -106,7 +109,8 @@ static void branch_on(Builder *builder, Operand value, Block *if_true, Block *if
     Instruction *latest = builder->latest_value;
     if (latest && latest->result == value.reg && latest->operation == IR_COMPARE) {
         block_remove(builder->block, latest);
-        emit_branch(builder, latest->condition, latest->type, latest->operands[0], latest->operands[1], if_true, if_false);
+        emit_branch(builder, latest->condition, latest->type, latest->operands[0], latest->operands[1], if_true,
+                    if_false);
     } else {
         emit_branch(builder, CONDITION_NOT_EQUAL, LINEAR_I32, value, operand_i32(0), if_true, if_false);
     }
@@ -160,8 +164,10 @@ bool conditional_is_by_reference(const Bound *node) {
 
 static void build_arm(Builder *builder, Block *block, const Bound *arm, Operand result, Block *done) {
     builder_continue_in(builder, block);
-    if (result.type == LINEAR_VOID) build_statement(builder, arm);
-    else if (builder_can_enter(builder, arm)) emit_move(builder, result, build_value(builder, arm));
+    if (result.type == LINEAR_VOID)
+        build_statement(builder, arm);
+    else if (builder_can_enter(builder, arm))
+        emit_move(builder, result, build_value(builder, arm));
     emit_jump(builder, done);
 }
 
@@ -186,8 +192,10 @@ static Operand build_default(Builder *builder, const Bound *node) {
 
 static Operand build_throw(Builder *builder, const Bound *node) {
     const Bound *exception = node->as.throw_node.exception;
-    if (exception) emit_exit(builder, IR_THROW, build_value(builder, exception));
-    else emit_exit(builder, IR_RETHROW, operand_of(builder->linear, builder->exception));
+    if (exception)
+        emit_exit(builder, IR_THROW, build_value(builder, exception));
+    else
+        emit_exit(builder, IR_RETHROW, operand_of(builder->linear, builder->exception));
     return build_default(builder, node);
 }
 

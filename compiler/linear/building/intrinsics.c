@@ -64,7 +64,8 @@ static Operand expand_null_reference(Expansion call) {
 }
 
 static Operand expand_is_null_reference(Expansion call) {
-    return emit_compare(call.builder, CONDITION_EQUAL, LINEAR_INTERIOR, call.arguments[0], operand_zero(LINEAR_INTERIOR));
+    return emit_compare(call.builder, CONDITION_EQUAL, LINEAR_INTERIOR, call.arguments[0],
+                        operand_zero(LINEAR_INTERIOR));
 }
 
 static Operand expand_data(Expansion call) {
@@ -82,7 +83,8 @@ static Operand expand_type_handle(Expansion call) {
 }
 
 static Operand expand_type_handle_of(Expansion call) {
-    return place_load(call.builder, place_in_memory(call.builder, SHAPE(I64), call.arguments[0], offsetof(Object, table)));
+    return place_load(call.builder,
+                      place_in_memory(call.builder, SHAPE(I64), call.arguments[0], offsetof(Object, table)));
 }
 
 static Operand expand_length(Expansion call) {
@@ -134,10 +136,14 @@ static bool answer_about_types(Builder *builder, const Bound *call, bool *answer
     const Bound *arguments = call->as.call.arguments;
     Type *type = named_type(builder, call->as.call.receiver);
     if (type) {
-        if (name_is(name, "get_IsValueType")) *answer = type_is_value(type);
-        else if (name_is(name, "get_IsEnum")) *answer = type->kind == TYPE_ENUM;
-        else if (name_is(name, "get_IsPrimitive")) *answer = type_is_primitive(type);
-        else return false;
+        if (name_is(name, "get_IsValueType"))
+            *answer = type_is_value(type);
+        else if (name_is(name, "get_IsEnum"))
+            *answer = type->kind == TYPE_ENUM;
+        else if (name_is(name, "get_IsPrimitive"))
+            *answer = type_is_primitive(type);
+        else
+            return false;
         return true;
     }
     if (call->member->role != ROLE_OPERATOR) return false;
@@ -160,7 +166,8 @@ static bool build_has_flag(Builder *builder, const Bound *call, Operand *result)
 
 bool build_known_call(Builder *builder, const Bound *call, Operand *result) {
     const Member *method = call->member;
-    if (type_is(method->owner, KNOWN_ENUM) && name_is(method->name, "HasFlag")) return build_has_flag(builder, call, result);
+    if (type_is(method->owner, KNOWN_ENUM) && name_is(method->name, "HasFlag"))
+        return build_has_flag(builder, call, result);
     bool answer = false;
     if (!type_is(method->owner, KNOWN_TYPE) || !answer_about_types(builder, call, &answer)) return false;
     *result = operand_i32(answer);
@@ -221,10 +228,12 @@ Operand emit_primitive_operator(Builder *builder, Type *type, const Member *meth
     Operand right = linear_is_real(stored_as) ? operand_real(stored_as, 1) : operand_integer(stored_as, 1);
     if (arguments.count == 2) right = arguments.items[1];
     Operand result;
-    if (op >= OPERATOR_NEGATE) result = emit_unary(builder, op, stored_as, is_checked, left);
+    if (op >= OPERATOR_NEGATE)
+        result = emit_unary(builder, op, stored_as, is_checked, left);
     else if (is_narrow && op >= OPERATOR_SHIFT_LEFT && op <= OPERATOR_SHIFT_RIGHT_UNSIGNED)
         result = emit_narrow_shift(builder, op, stored_as, left, right);
-    else result = emit_binary(builder, op, stored_as, is_checked, left, right);
+    else
+        result = emit_binary(builder, op, stored_as, is_checked, left, right);
     if (!is_narrow || type_is(method->type, KNOWN_BOOL)) return result;
     return emit_numeric_conversion(builder, result, LINEAR_I32, stored_as, is_checked);
 }

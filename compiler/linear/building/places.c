@@ -24,8 +24,11 @@ void emit_initialise(Builder *builder, Type *type) {
 }
 
 Place place_in_memory(Builder *builder, Shape shape, Operand base, int offset) {
-    return (Place){
-        .kind = PLACE_MEMORY, .shape = shape, .base = base, .offset = offset, .may_be_null = may_be_null(builder, base)};
+    return (Place){.kind = PLACE_MEMORY,
+                   .shape = shape,
+                   .base = base,
+                   .offset = offset,
+                   .may_be_null = may_be_null(builder, base)};
 }
 
 Place place_of_value(Builder *builder, Shape shape, Operand value) {
@@ -111,14 +114,17 @@ void place_store(Builder *builder, Place place, Operand value) {
     bool is_element = place.kind == PLACE_ELEMENT;
     Instruction store = is_element ? element_access(IR_STORE_ELEMENT, place) : memory_access(IR_STORE, place);
     store.needs_barrier = needs_barrier(place, value);
-    if (is_element) emit(builder, store, OPERANDS(place.element.items[0], place.element.items[1], value));
-    else emit(builder, store, OPERANDS(place.base, value));
+    if (is_element)
+        emit(builder, store, OPERANDS(place.element.items[0], place.element.items[1], value));
+    else
+        emit(builder, store, OPERANDS(place.base, value));
 }
 
 Operand place_address(Builder *builder, Place place) {
     if (place.kind == PLACE_ELEMENT) return element_address(builder, place);
     Operand base = place.base;
-    Instruction model = {.operation = IR_OFFSET, .type = LINEAR_INTERIOR, .is_raw = place.is_raw, .offset = place.offset};
+    Instruction model = {
+        .operation = IR_OFFSET, .type = LINEAR_INTERIOR, .is_raw = place.is_raw, .offset = place.offset};
     if (place.kind == PLACE_REGISTER || base.type == LINEAR_STRUCT) {
         linear_register(builder->linear, base.reg)->is_addressed = true;
         model.operation = IR_ADDRESS;
@@ -135,7 +141,8 @@ static Operand build_index(Builder *builder, const Bound *node) {
     Operand index = build_value(builder, node);
     if (index.type == LINEAR_I32) return index;
     Block *too_large = builder_new_block(builder), *done = builder_new_block(builder);
-    Operand narrowed = emit_copy(builder, SHAPE(I32), emit_numeric_conversion(builder, index, LINEAR_I64, LINEAR_I32, false));
+    Operand narrowed =
+        emit_copy(builder, SHAPE(I32), emit_numeric_conversion(builder, index, LINEAR_I64, LINEAR_I32, false));
     emit_branch(builder, CONDITION_GREATER, LINEAR_U64, index, operand_integer(LINEAR_I64, INT32_MAX), too_large, done);
     builder_continue_in(builder, too_large);
     emit_move(builder, narrowed, operand_i32(-1));

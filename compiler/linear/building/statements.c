@@ -109,8 +109,10 @@ static void leave_through(Builder *builder, FinallyScope *scope, Exit exit) {
 }
 
 static void build_goto(Builder *builder, LabelState *label) {
-    if (stays_in_scope(builder, label)) emit_jump(builder, label_block(builder, label));
-    else leave_through(builder, builder->finally, (Exit){EXIT_TO_LABEL, label});
+    if (stays_in_scope(builder, label))
+        emit_jump(builder, label_block(builder, label));
+    else
+        leave_through(builder, builder->finally, (Exit){EXIT_TO_LABEL, label});
 }
 
 static void emit_return(Builder *builder, Operand value) {
@@ -130,8 +132,10 @@ static void build_return(Builder *builder, const Bound *node) {
     const Bound *returned = node->as.return_statement.value;
     Operand value = returned ? build_value(builder, returned) : NO_VALUE;
     if (builder->linear->returns.type == LINEAR_VOID) value = NO_VALUE;
-    if (node->flags & BOUND_SUSPENDS) emit_exit(builder, IR_RETURN, value);
-    else emit_return(builder, value);
+    if (node->flags & BOUND_SUSPENDS)
+        emit_exit(builder, IR_RETURN, value);
+    else
+        emit_return(builder, value);
 }
 
 // The last target takes whatever is out of range.
@@ -316,9 +320,12 @@ static void build_try_finally(Builder *builder, const Bound *node) {
 
 // A reference that nobody reads is not followed.
 static void build_for_effect(Builder *builder, const Bound *node) {
-    if (node->kind == BOUND_ASSIGN) build_assignment(builder, node);
-    else if (node->kind == BOUND_CALL) build_call(builder, node);
-    else build_value(builder, node);
+    if (node->kind == BOUND_ASSIGN)
+        build_assignment(builder, node);
+    else if (node->kind == BOUND_CALL)
+        build_call(builder, node);
+    else
+        build_value(builder, node);
 }
 
 void build_statement(Builder *builder, const Bound *node) {
@@ -337,8 +344,10 @@ void build_statement(Builder *builder, const Bound *node) {
     case BOUND_JUMP_TABLE: build_jump_table(builder, node); break;
     case BOUND_RETURN: build_return(builder, node); break;
     case BOUND_TRY:
-        if (node->as.try_statement.finally) build_try_finally(builder, node);
-        else build_try_catch(builder, node);
+        if (node->as.try_statement.finally)
+            build_try_finally(builder, node);
+        else
+            build_try_catch(builder, node);
         break;
     default: build_for_effect(builder, node); break;
     }

@@ -1,0 +1,212 @@
+#include "compiler/loading/runtime.h"
+
+#include "compiler/binding/binding.h"
+#include "compiler/emitting/emitter.h"
+#include "compiler/linear/building/build.h"
+#include "compiler/linear/dump.h"
+#include "compiler/linear/edit.h"
+#include "compiler/linear/finish.h"
+#include "compiler/linear/graph.h"
+#include "compiler/optimising/optimiser.h"
+
+enum { OPTION_NO_INLINING = 8, OPTION_AGGRESSIVE_INLINING = 256 }; // Of MethodImplOptions.
+enum { UNWRITTEN_SOURCE_SIZE = 100 };                              // The guess for a body that the compiler makes.
+
+struct Runtime {
+    Loader loader;
+    Optimiser optimiser;
+    OptimisePolicy policy;
+    Arena lasting;
+    Arena code, scratch; // For the method being compiled.
+};
+
+static int source_size(void *context, const Method *method) {
+    (void)context;
+    const MethodOrigin *origin = loader_origin_of(method);
+    const Member *member = origin->member->definition;
+    const Syntax *attribute = attribute_find(member->attributes, "MethodImpl");
+    const Constant *options =
+        attribute ? binding_attribute_argument(member->scope, attribute, "methodImplOptions", 0) : NULL;
+    if (options && (options->integer & OPTION_NO_INLINING)) return INLINE_NEVER;
+    if (options && (options->integer & OPTION_AGGRESSIVE_INLINING)) return 0;
+    const Syntax *syntax = member->syntax;
+    bool is_written =
+        syntax && syntax->kind >= SYNTAX_METHOD && syntax->kind <= SYNTAX_ACCESSOR && syntax->as.function.body;
+    if (!is_written) return UNWRITTEN_SOURCE_SIZE;
+    Span body = syntax->as.function.body->span;
+    return (int)(body.end - body.start) + 1;
+}
+
+static bool build_for_inlining(void *context, LinearMethod *linear) {
+    Runtime *runtime = context;
+    return linear_build(&runtime->loader, linear, true) == NULL;
+}
+
+static Method *resolve_virtual(void *context, const MethodTable *table, Method *declaration) {
+    Runtime *runtime = context;
+    return loader_dispatch_on_object(&runtime->loader, loader_type_of(table), loader_origin_of(declaration)->member);
+}
+
+// The same, for code that may never run, and so may pair a type with a method that it does not have.
+static Method *resolve_virtual_early(void *context, const MethodTable *table, Method *declaration) {
+    bool has_method = type_is_subtype(loader_type_of(table), loader_origin_of(declaration)->member->owner);
+    return has_method ? resolve_virtual(context, table, declaration) : NULL;
+}
+
+static bool awaits_initialiser(const LinearMethod *linear) {
+    VECTOR_EACH (block, linear->blocks)
+        INSTRUCTION_EACH (instruction, block)
+            if (instruction->operation == IR_INITIALISE) return true;
+    return false;
+}
+
+// The result lasts until the next call. It is NULL if the method has been refused.
+static LinearMethod *prepare(Runtime *runtime, Method *method, bool is_hot) {
+    arena_reset(&runtime->code);
+    arena_reset(&runtime->scratch);
+    bool may_optimise = runtime->policy != OPTIMISE_NEVER;
+    LinearMethod *linear = linear_create(&runtime->code, &runtime->scratch, method);
+    const char *refusal = linear_build(&runtime->loader, linear, may_optimise && is_hot);
+    if (refusal) {
+        Symbols *symbols = runtime->loader.symbols;
+        diagnostics_print(symbols->diagnostics, symbols->sources, stderr);
+        fprintf(stderr, "cslite: cannot run %s: %s\n", loader_method_name(&runtime->loader, method), refusal);
+        return NULL;
+    }
+    bool is_optimised = may_optimise && (is_hot || graph_has_loop(linear));
+    if (is_optimised) optimise(&runtime->optimiser, linear);
+    linear->is_provisional = may_optimise && !is_hot && (!is_optimised || awaits_initialiser(linear));
+    linear_finish(linear);
+    return linear;
+}
+
+static bool compile(void *context, Method *method) {
+    Runtime *runtime = context;
+    LinearMethod *linear = prepare(runtime, method, method->code || runtime->policy == OPTIMISE_ALWAYS);
+    if (linear) emit_method(runtime->loader.vm, linear);
+    return linear != NULL;
+}
+
+static bool converts(void *context, const MethodTable *table, const MethodTable *target) {
+    (void)context;
+    return type_is_subtype(loader_type_of(table), loader_type_of(target));
+}
+
+static const MethodTable *find_type(void *context, const char *name) {
+    Runtime *runtime = context;
+    const char *dot = strrchr(name, '.');
+    const char *namespace = arena_format(&runtime->lasting, "%.*s", (int)(dot - name), name);
+    Type *type = type_library(runtime->loader.symbols, namespace, dot + 1, 0);
+    return type ? loader_table(&runtime->loader, type) : NULL;
+}
+
+static Method *find_method(void *context, const MethodTable *table, const char *name) {
+    Runtime *runtime = context;
+    Type *type = loader_type_of(table);
+    Member *member = name_is(name, ".cctor") ? type_static_constructor(type) : type_member(type, name, -1);
+    return member ? loader_method(&runtime->loader, member, ENTRY_DIRECT) : NULL;
+}
+
+static Type *relative_of(Type *type, Relation relation, int index) {
+    switch (relation) {
+    case RELATED_DECLARING_TYPE: return type->definition ? type_outer(type) : NULL;
+    case RELATED_TYPE_ARGUMENT: return index < type->arguments.count ? type->arguments.items[index] : NULL;
+    case RELATED_ARRAY: return type_array(type, index);
+    }
+    UNREACHABLE();
+}
+
+static const MethodTable *related_type(void *context, const MethodTable *table, Relation relation, int index) {
+    Type *relative = relative_of(loader_type_of(table), relation, index);
+    return relative ? runtime_table(context, relative) : NULL;
+}
+
+static const char *method_name(void *context, const Method *method) {
+    Runtime *runtime = context;
+    return loader_method_name(&runtime->loader, method);
+}
+
+Runtime *runtime_create(Symbols *symbols, const VmOptions *options, OptimisePolicy policy) {
+    Runtime *runtime = memory_resize(NULL, sizeof(Runtime));
+    VmHost host = {.context = runtime,
+                   .compile = compile,
+                   .resolve_virtual = resolve_virtual,
+                   .converts = converts,
+                   .find_type = find_type,
+                   .find_method = find_method,
+                   .related_type = related_type,
+                   .method_name = method_name,
+                   .sources = symbols->sources};
+    Vm *vm = vm_create(options, &host);
+    *runtime = (Runtime){
+        .loader = {.symbols = symbols, .vm = vm, .arena = &runtime->lasting},
+        .optimiser = {.host = {runtime, source_size, build_for_inlining, resolve_virtual_early},
+                      .vm = vm,
+                      .arena = &runtime->lasting},
+        .policy = policy,
+    };
+    return runtime;
+}
+
+void runtime_destroy(Runtime *runtime) {
+    vm_destroy(runtime->loader.vm);
+    arena_free(&runtime->lasting);
+    arena_free(&runtime->code);
+    arena_free(&runtime->scratch);
+    free(runtime);
+}
+
+Vm *runtime_vm(const Runtime *runtime) { return runtime->loader.vm; }
+
+Method *runtime_entry(Runtime *runtime, Member *entry) { return loader_method(&runtime->loader, entry, ENTRY_PROGRAM); }
+
+const MethodTable *runtime_table(Runtime *runtime, Type *type) { return loader_table(&runtime->loader, type); }
+
+typedef struct {
+    Runtime *runtime;
+    ListingKind kind;
+    FILE *stream;
+    VECTOR(Method *) methods;
+    Map seen;
+} Listing;
+
+static void want_method(Listing *listing, Method *method) {
+    if (method->is_library || map_get(&listing->seen, method, NULL)) return;
+    map_put(&listing->runtime->lasting, &listing->seen, method, NULL, method);
+    VECTOR_PUSH(&listing->runtime->lasting, &listing->methods, method);
+}
+
+static bool list_method(Listing *listing, Method *method) {
+    Runtime *runtime = listing->runtime;
+    LinearMethod *linear = prepare(runtime, method, true);
+    if (!linear) return false;
+    VECTOR_EACH (block, linear->blocks)
+        INSTRUCTION_EACH (instruction, block)
+            if (instruction->operation == IR_CALL) want_method(listing, instruction->method);
+    if (listing->stream && listing->kind == LISTING_LINEAR) linear_dump(&runtime->loader, linear, listing->stream);
+    if (listing->kind == LISTING_LINEAR) return true;
+    emit_method(runtime->loader.vm, linear);
+    if (listing->stream) disassemble_method(runtime->loader.vm, method, listing->stream);
+    return true;
+}
+
+bool runtime_list_method(Runtime *runtime, Member *method, ListingKind kind, FILE *stream) {
+    Listing listing = {.runtime = runtime, .kind = kind, .stream = stream};
+    return list_method(&listing, loader_method(&runtime->loader, method, ENTRY_DIRECT));
+}
+
+bool runtime_list_script(Runtime *runtime, Declarations declarations, ListingKind kind, FILE *stream) {
+    Listing listing = {.runtime = runtime, .kind = kind, .stream = stream};
+    VECTOR_EACH (definition, declarations.types)
+        VECTOR_EACH (member, type_members(definition->type))
+            if (member->kind == MEMBER_METHOD && !member->arguments.count && binding_has_body(member))
+                want_method(&listing, loader_method(&runtime->loader, member, ENTRY_DIRECT));
+    // Polymorphic recursion has no end of instantiations, so only so many are followed.
+    enum { MOST_FOLLOWED = 1000 };
+    int limit = listing.methods.count + MOST_FOLLOWED;
+    for (int i = 0; i < listing.methods.count && i < limit; i++) {
+        if (i > 0) fputc('\n', stream);
+        if (!list_method(&listing, listing.methods.items[i])) return false;
+    }
+    return true;
+}
