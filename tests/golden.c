@@ -15,6 +15,7 @@
 //     // exit-pass: on           finalizers run at exit; by default they do not, as on .NET
 //     // stress: off, REASON     not under --gc-stress, which is implied by "_gen_" in the name of a case
 //
+// A script that has a comment "// error CS0165" at the end of a line must have exactly the errors so marked.
 // Every case that compiles is run plainly, without the optimiser, and with the collector stressed and verified.
 #include "tests/support/process.h"
 
@@ -24,6 +25,7 @@
 #include <stdio.h>
 
 #define FOLDER "tests/golden"
+#define ERROR_PATTERN ":([0-9]+):[0-9]+: error (CSL?[0-9]+)"
 
 enum { COMPILE_ERROR_STATUS = 65 };
 
@@ -60,7 +62,7 @@ static const char *setting(const Case *golden, const char *name) {
 static const char *first_error(Arena *arena, const char *errors) {
     const char *groups[2], *first = NULL;
     long first_line = LONG_MAX;
-    while (find(arena, &errors, ":([0-9]+):[0-9]+: error (CSL?[0-9]+)", groups)) {
+    while (find(arena, &errors, ERROR_PATTERN, groups)) {
         long line = strtol(groups[0], NULL, 10);
         if (line >= first_line) continue;
         first_line = line;
@@ -114,6 +116,19 @@ static void check_errors(const Case *golden, Process process, const char *mode) 
     }
 }
 
+static void check_marked_errors(const Case *golden, Process process) {
+    Arena *arena = golden->arena;
+    const char *marked = "", *reported = "", *groups[2], *counted = golden->script;
+    int line = 1;
+    for (const char *text = golden->script; find(arena, &text, "// error (CSL?[0-9]+)$", groups);) {
+        for (; counted < text; counted++) line += *counted == '\n';
+        marked = arena_format(arena, "%s %d:%s", marked, line, groups[0]);
+    }
+    for (const char *text = process.errors; find(arena, &text, ERROR_PATTERN, groups);)
+        reported = arena_format(arena, "%s %s:%s", reported, groups[0], groups[1]);
+    if (*marked) cr_assert_str_eq(reported, marked, "the errors differ\nexpected:%s\n  actual:%s", marked, reported);
+}
+
 // Returns the exit status.
 static int run(const Case *golden, const char *mode) {
     Arena *arena = golden->arena;
@@ -125,6 +140,7 @@ static int run(const Case *golden, const char *mode) {
                                         setting(golden, "options"), stem, setting(golden, "args"), input));
     check_outcome(golden, process, mode);
     check_errors(golden, process, mode);
+    check_marked_errors(golden, process);
     return process.status;
 }
 

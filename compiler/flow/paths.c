@@ -56,10 +56,8 @@ static void jump(Paths *paths, const Label *label, State state) {
 
 // Functions.
 
-// What a local function has assigned by the time it first suspends is all that its caller can count on.
 void paths_suspend(Paths *paths) {
     paths->suspensions++;
-    paths->frame->exit = state_join(paths, paths->frame->exit, paths->state);
     paths->state.assigned = set_difference(paths->arena, paths->state.assigned, paths->fragile_slots);
 }
 
@@ -83,7 +81,8 @@ static bool must_return_value(const BoundFunction *function) {
 static void follow_function(Paths *paths, Frame *frame, State entry) {
     Paths outer = *paths;
     Member *method = frame->function->method;
-    frame->exit = frame->function->yield_type ? entry : state_unreachable();
+    // One that can suspend may return to its caller before it has assigned anything.
+    frame->exit = frame->function->yield_type || member_has(method, MODIFIER_ASYNC) ? entry : state_unreachable();
     paths->frame = frame;
     paths->state = entry;
     paths->suspensions = 0;
@@ -169,18 +168,26 @@ static State follow_from(Paths *paths, State state, const Bound *node) {
     return paths->state;
 }
 
-static void follow_if(Paths *paths, const Bound *node) {
-    Outcomes condition = paths_evaluate(paths, node->as.if_statement.condition);
-    State then = follow_from(paths, condition.when_true, node->as.if_statement.then);
-    paths->state = state_join(paths, then, follow_from(paths, condition.when_false, node->as.if_statement.otherwise));
-}
-
 // Goes on where the condition holds, and returns the state where it does not. A missing one always holds.
-static State follow_condition(Paths *paths, const Bound *condition) {
+static State follow_test(Paths *paths, const Bound *condition) {
     if (!condition) return state_unreachable();
     Outcomes outcomes = paths_evaluate(paths, condition);
     paths->state = outcomes.when_true;
     return outcomes.when_false;
+}
+
+// The same for an `if` or a loop, where only a constant makes code unreachable: `true || x` does not.
+static State follow_condition(Paths *paths, const Bound *condition) {
+    State otherwise = follow_test(paths, condition);
+    if (condition && condition->kind != BOUND_CONSTANT)
+        otherwise.is_reachable = paths->state.is_reachable |= otherwise.is_reachable;
+    return otherwise;
+}
+
+static void follow_if(Paths *paths, const Bound *node) {
+    State otherwise = follow_condition(paths, node->as.if_statement.condition);
+    State then = follow_from(paths, paths->state, node->as.if_statement.then);
+    paths->state = state_join(paths, then, follow_from(paths, otherwise, node->as.if_statement.otherwise));
 }
 
 static void follow_loop(Paths *paths, const Bound *node) {
@@ -214,7 +221,7 @@ static void follow_foreach(Paths *paths, const Bound *node) {
 
 static void follow_switch(Paths *paths, const Bound *node) {
     BOUND_EACH (label, node->as.switch_statement.cases) {
-        State otherwise = follow_condition(paths, label->as.case_label.test);
+        State otherwise = follow_test(paths, label->as.case_label.test);
         jump(paths, label->label, paths->state);
         paths->state = otherwise;
     }
