@@ -67,29 +67,6 @@ static void build_body(Builder *builder, const BoundFunction *code) {
     emit_exit(builder, builder->linear->returns.type == LINEAR_VOID ? IR_RETURN : IR_UNREACHABLE, NO_VALUE);
 }
 
-// `Invoke` as a method: it calls each of the delegate's list in turn, or the delegate itself if it has none.
-static void build_invoke(Builder *builder, Operands arguments) {
-    Block *single = builder_new_block(builder), *several = builder_new_block(builder);
-    Block *next = builder_new_block(builder), *done = builder_new_block(builder);
-    Place field = place_in_memory(builder, SHAPE(OBJECT), arguments.items[0], offsetof(Delegate, invocation_list));
-    Operand list = place_load(builder, field);
-    emit_branch(builder, CONDITION_EQUAL, LINEAR_OBJECT, list, operand_zero(LINEAR_OBJECT), single, several);
-    builder_enter(builder, single);
-    emit_exit(builder, IR_RETURN, emit_call(builder, IR_CALL_DELEGATE, builder->member, arguments));
-
-    builder_enter(builder, several);
-    Operand count = emit_value(builder, SHAPE(I32), (Instruction){.operation = IR_LENGTH}, OPERANDS(list));
-    Operand index = emit_copy(builder, SHAPE(I32), operand_i32(0));
-    builder_enter(builder, next);
-    Place element = {.kind = PLACE_ELEMENT, .shape = SHAPE(OBJECT), .element = {OPERANDS(list, index)}};
-    arguments.items[0] = place_load(builder, element);
-    Operand result = emit_call(builder, IR_CALL_DELEGATE, builder->member, arguments);
-    emit_move(builder, index, emit_arithmetic(builder, IR_ADD, LINEAR_I32, index, operand_i32(1)));
-    emit_branch(builder, CONDITION_LESS, LINEAR_I32, index, count, next, done);
-    builder_enter(builder, done);
-    emit_exit(builder, IR_RETURN, result);
-}
-
 // A native or an intrinsic that is reached through a delegate or a virtual call.
 static void build_forwarder(Builder *builder, Operands arguments) {
     Member *member = builder->member;
@@ -119,8 +96,7 @@ static void build_method(Builder *builder, EntryKind entry) {
     Shape returns = builder_shape(builder, member->type, member->ref);
     builder->linear->returns =
         (RegisterInfo){.type = linear_widen(returns.type), .stored_as = returns.type, .table = returns.table};
-    bool is_invoke = member->role == ROLE_DELEGATE_INVOKE;
-    const BoundFunction *code = is_invoke ? NULL : lowering_code_of(member);
+    const BoundFunction *code = entry == ENTRY_WRAPPER ? NULL : lowering_code_of(member);
     if (code && code->has_errors) {
         builder->refusal = "it has errors";
         return;
@@ -128,8 +104,7 @@ static void build_method(Builder *builder, EntryKind entry) {
     Operands arguments = declare_parameters(builder, code, entry);
     if (code)
         build_body(builder, code);
-    else if (is_invoke)
-        build_invoke(builder, arguments);
+    else if (entry == ENTRY_WRAPPER) emit_exit(builder, IR_RETURN, emit_call(builder, IR_CALL_DELEGATE, member, arguments));
     else
         build_forwarder(builder, arguments);
 }

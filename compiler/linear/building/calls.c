@@ -130,7 +130,8 @@ static Operand emit_bound_method(Builder *builder, const Bound *node, Member *me
     if (member_is_static(method)) return method_handle(builder, method, ENTRY_DIRECT);
     emit_null_check(builder, target);
     if (type_is_value(method->owner)) return method_handle(builder, method, ENTRY_BOXED);
-    if (!member_is_virtual(method) || (node->flags & BOUND_IS_DIRECT) || method->role == ROLE_DELEGATE_INVOKE)
+    if (method->role == ROLE_DELEGATE_INVOKE) return method_handle(builder, method, ENTRY_WRAPPER);
+if (!member_is_virtual(method) || (node->flags & BOUND_IS_DIRECT))
         return method_handle(builder, method, ENTRY_DIRECT);
     Instruction model = {.operation = IR_FIND_VIRTUAL,
                          .method = loader_method(builder->loader, declaration_of(method), ENTRY_DIRECT)};
