@@ -89,7 +89,7 @@ $(BUILD)/unit/%: $(BUILD)/objects/tests/unit/%.o $(filter $(BUILD)/objects/tests
 
 run:
 	@tools/install-packages build
-	@$(MAKE) -s -j$$(nproc) all
+	@$(MAKE) -s -j$$(nproc) all >&2
 	@$(BUILD)/cslite $(FILE) $(ARGS)
 
 test:

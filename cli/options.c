@@ -66,6 +66,7 @@ static bool parse_choice(const char *text, const char *const *choices, unsigned 
 static const char *apply(Options *options, OptionKind kind, const char *value) {
     static const char *const phases[] = {"syntax", "bound", "lowered", "linear", "bytecode", NULL};
     static const char *const models[] = {"clr-x64", "clr-x86", "objc", NULL};
+    static const char *const policies[] = {"hot", "never", "always", NULL};
     static const char size[] = "a size such as 64K, 16M or 2G";
     switch (kind) {
     case OPTION_NONE: UNREACHABLE();
@@ -78,7 +79,8 @@ static const char *apply(Options *options, OptionKind kind, const char *value) {
     case OPTION_LAYOUT:
         options->command = COMMAND_LAYOUT;
         return !value || parse_choice(value, models, &options->model) ? NULL : "clr-x64, clr-x86 or objc";
-    case OPTION_NO_OPTIMISE: options->no_optimise = true; break;
+    case OPTION_OPTIMISE: return parse_choice(value, policies, &options->optimise) ? NULL : "hot, never or always";
+    case OPTION_NO_OPTIMISE: options->optimise = OPTIMISE_NEVER; break;
     case OPTION_GC_LOG: options->vm.gc_log = true; break;
     case OPTION_GC_REPORT: options->gc_report = value; return *value ? NULL : "the path of a file";
     case OPTION_GC_STRESS: options->vm.gc_stress = true; break;

@@ -1,7 +1,7 @@
 // The command line. Options come before the script's path; everything after the path belongs to the script.
 #pragma once
 
-#include "vm/vm.h"
+#include "compiler/loading/runtime.h"
 
 #include <stdio.h>
 
@@ -16,7 +16,7 @@ typedef struct {
     const char *path;  // NULL if none was given.
     const char *code;  // Of -e.
     bool is_interactive;
-    bool no_optimise;
+    OptimisePolicy optimise;
     const char *gc_report;
     VmOptions vm;
 } Options;

@@ -16,7 +16,7 @@
 //     // stress: off, REASON     not under --gc-stress, which is implied by "_gen_" in the name of a case
 //
 // A script that has a comment "// error CS0165" at the end of a line must have exactly the errors so marked.
-// Every case that compiles is run plainly, without the optimiser, and with the collector stressed and verified.
+// Every case that compiles is run plainly, with no method optimised and with all, and with the collector stressed.
 #include "tests/support/process.h"
 
 #include <criterion/criterion.h>
@@ -155,8 +155,9 @@ static void run_current_case(void) {
 
     if (run(&golden, "") != COMPILE_ERROR_STATUS) {
         run(&golden, "--no-optimise");
-        if (!strstr(name, "_gen_") && strncmp(setting(&golden, "stress"), "off", 3) != 0)
-            run(&golden, "--gc-stress --gc-verify");
+        bool bears_stress = !strstr(name, "_gen_") && strncmp(setting(&golden, "stress"), "off", 3) != 0;
+        run(&golden, bears_stress ? "--optimise=always --gc-stress --gc-verify" : "--optimise=always");
+        if (bears_stress) run(&golden, "--gc-stress --gc-verify");
     }
     arena_free(&arena);
 }

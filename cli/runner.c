@@ -1,0 +1,76 @@
+#include "cli/runner.h"
+
+#include "compiler/compilation.h"
+#include "compiler/lowering/lowering.h"
+#include "grammar/parser.h"
+
+#include <errno.h>
+#include <sysexits.h>
+
+static Source *read_script(SourceSet *sources, const Options *options) {
+    if (options->code) {
+        Source *source = source_add_encoded(sources, "-e", options->code, strlen(options->code));
+        source->is_entry = true;
+        return source;
+    }
+    const char *path = options->path ?: "-";
+    Source *source = source_read(sources, path);
+    if (!source) fprintf(stderr, "cslite: cannot read '%s': %s\n", path, strerror(errno));
+    return source;
+}
+
+static int report_errors(Compilation *compilation) {
+    diagnostics_print(&compilation->diagnostics, &compilation->sources, stderr);
+    return EX_DATAERR;
+}
+
+// A script's syntax can be shown whatever else is wrong with it.
+static int dump_syntax(Compilation *compilation, const Source *script) {
+    Parser parser = {
+        .arena = &compilation->arena, .names = &compilation->names, .diagnostics = &compilation->diagnostics};
+    const Syntax *unit = parser_parse(&parser, script->is_entry ? PARSE_ENTRY : PARSE_UNIT, script, 0, script->length);
+    if (!unit) return report_errors(compilation);
+    syntax_dump(unit, stdout);
+    return EX_OK;
+}
+
+static int dump_trees(const Compilation *compilation, Phase phase) {
+    VECTOR_EACH (definition, compilation->declarations.types) {
+        MemberList members = type_members(definition->type);
+        VECTOR_EACH (member, members)
+            if (member->bound) bound_dump(phase == PHASE_BOUND ? member->bound : lowering_code_of(member), stdout);
+    }
+    return EX_OK;
+}
+
+static int execute(Compilation *compilation, const Options *options) {
+    Runtime *runtime = runtime_create(compilation->symbols, &options->vm, options->optimise);
+    int status;
+    if (options->command == COMMAND_DUMP) {
+        ListingKind kind = options->phase == PHASE_LINEAR ? LISTING_LINEAR : LISTING_BYTECODE;
+        status = runtime_list_script(runtime, compilation->declarations, kind, stdout) ? EX_OK : EX_DATAERR;
+    } else {
+        Vm *vm = runtime_vm(runtime);
+        status = vm_finish(vm, vm_run(vm, runtime_entry(runtime, compilation->declarations.entry)));
+    }
+    runtime_destroy(runtime);
+    return status;
+}
+
+static int process(Compilation *compilation, const Options *options) {
+    const Source *script = read_script(&compilation->sources, options);
+    if (!script) return EX_NOINPUT;
+    bool is_dump = options->command == COMMAND_DUMP;
+    if (is_dump && options->phase == PHASE_SYNTAX) return dump_syntax(compilation, script);
+    if (!compilation_check(compilation, script)) return report_errors(compilation);
+    if (options->command == COMMAND_CHECK) return EX_OK;
+    if (is_dump && options->phase <= PHASE_LOWERED) return dump_trees(compilation, options->phase);
+    return execute(compilation, options);
+}
+
+int runner_run(const Options *options) {
+    Compilation *compilation = compilation_create();
+    int status = process(compilation, options);
+    compilation_destroy(compilation);
+    return status;
+}
