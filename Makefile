@@ -31,6 +31,7 @@ GENERATED_SOURCES := $(patsubst %.re,$(GENERATED)/%.c,$(wildcard grammar/*.re)) 
                      $(patsubst %.y,$(GENERATED)/%.tab.c,$(wildcard grammar/*.y))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/objects/%.o) $(GENERATED_SOURCES:%.c=%.o)
 TEST_OBJECTS := $(patsubst %.c,$(BUILD)/objects/%.o,$(call find,tests,*.c))
+TEST_SUPPORT := $(filter $(BUILD)/objects/tests/support/%,$(TEST_OBJECTS))
 LINTED := $(call find,$(FOLDERS) stdlib tools tests,*.[ch])
 
 .PHONY: all objects run test lint format clean
@@ -83,7 +84,7 @@ $(BUILD)/tests: $(TEST_OBJECTS) $(BUILD)/libcslite.a
 	$(CC) $(ALL_LDFLAGS) -o $@ $^ -lcriterion $(LIBRARIES)
 
 # `make build/unit/gc_heap` links one suite alone.
-$(BUILD)/unit/%: $(BUILD)/objects/tests/unit/%.o $(filter $(BUILD)/objects/tests/support/%,$(TEST_OBJECTS)) $(BUILD)/libcslite.a
+$(BUILD)/unit/%: $(BUILD)/objects/tests/unit/%.o $(TEST_SUPPORT) $(BUILD)/libcslite.a
 	@mkdir -p $(@D)
 	$(CC) $(ALL_LDFLAGS) -o $@ $^ -lcriterion $(LIBRARIES)
 
@@ -100,7 +101,8 @@ test:
 lint:
 	@tools/install-packages build test lint
 	@clang-format --dry-run -Werror $(LINTED)
-	@printf '%s\n' $(filter %.c,$(LINTED)) | xargs -P$$(nproc) -I{} clang-tidy --quiet {} -- $(LANGUAGE) -fno-caret-diagnostics
+	@printf '%s\n' $(filter %.c,$(LINTED)) | \
+	    xargs -P$$(nproc) -I{} clang-tidy --quiet {} -- $(LANGUAGE) -fno-caret-diagnostics
 
 format:
 	@clang-format -i $(LINTED)

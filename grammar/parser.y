@@ -67,12 +67,12 @@ static void grammar_error(const Span *span, TokenStream *stream, Parser *parser,
 %type <node> foreach using_statement resource for_initializers expression_statements expression_statements_opt
 %type <node> variable declaration sections label guard catches catch finally finally_opt
 %type <node> expression expression_opt expressions lambda lambda_parameters lambda_parameter_list lambda_parameter
-%type <node> lambda_body conditional anonymous_method binary range unary conditional_access access binding suffix primary
-%type <node> creation array_creation initializer initializer_opt initializer_items initializer_item index
-%type <node> arguments argument_list argument bare_argument tuple_arguments elements element parts hole alignment
-%type <node> designations designation_list designation arms arm query query_body query_clauses from orderings ordering
-%type <node> query_end into into_opt pattern tight_pattern shaped_pattern positions properties properties_opt
-%type <node> subpatterns subpattern patterns list_item filter query_clause typed_opt
+%type <node> lambda_body conditional anonymous_method binary range unary conditional_access access binding suffix
+%type <node> primary creation array_creation initializer initializer_opt initializer_items initializer_item
+%type <node> index arguments argument_list argument bare_argument tuple_arguments elements element parts hole
+%type <node> alignment designations designation_list designation arms arm query query_body query_clauses from
+%type <node> orderings ordering query_end into into_opt pattern tight_pattern shaped_pattern positions
+%type <node> properties properties_opt subpatterns subpattern patterns list_item filter query_clause typed_opt
 %type <token> end name_opt checked_opt type_keyword overloadable conversion checking prefix_operator relation
 %type <count> commas
 
@@ -100,14 +100,14 @@ static void grammar_error(const Span *span, TokenStream *stream, Parser *parser,
 %%
 
 goal:
-    "unit:" file                        { stream->result = syntax_unit(parser, $file, false); }
-  | "entry:" file                       { stream->result = syntax_unit(parser, $file, true); }
-  | "entry:" file "end of entry"        { stream->result = syntax_unit(parser, $file, true); }
-  | "members:" members                  { stream->result = $members; }
-  | "header:" type_header               { stream->result = $type_header; }
-  | "header:" prefix type_header        { stream->result = syntax_prefixed(parser, $prefix, $type_header); }
-  | "header:" enum_head                 { stream->result = $enum_head; }
-  | "header:" prefix enum_head          { stream->result = syntax_prefixed(parser, $prefix, $enum_head); }
+    "unit:" file                 { stream->result = syntax_unit(parser, $file, false); }
+  | "entry:" file                { stream->result = syntax_unit(parser, $file, true); }
+  | "entry:" file "end of entry" { stream->result = syntax_unit(parser, $file, true); }
+  | "members:" members           { stream->result = $members; }
+  | "header:" type_header        { stream->result = $type_header; }
+  | "header:" prefix type_header { stream->result = syntax_prefixed(parser, $prefix, $type_header); }
+  | "header:" enum_head          { stream->result = $enum_head; }
+  | "header:" prefix enum_head   { stream->result = syntax_prefixed(parser, $prefix, $enum_head); }
   ;
 
 end: ";" | "end of entry" ;
@@ -119,8 +119,8 @@ semicolon_opt: %empty %prec LOOSEST | ";" ;
 
 file:
     items
-  | items[before] "namespace" name ";" items[inside]
-        { $$ = syntax_file_namespace(parser, $before, syntax_namespace(parser, span_join(@2, @inside), $name, $inside)); }
+  | items "namespace" name ";" items[inside]
+        { $$ = syntax_file_namespace(parser, $1, syntax_namespace(parser, span_join(@2, @inside), $name, $inside)); }
   ;
 
 items:
@@ -213,7 +213,7 @@ type_body:
   ;
 
 enum_head:
-    "enum" "name"[id]          { $$ = syntax_named(syntax_operation(LEAF(TYPE, @$), $1), $id); }
+    "enum" "name"[id] { $$ = syntax_named(syntax_operation(LEAF(TYPE, @$), $1), $id); }
   | "enum" "name"[id] ":" type
         { $$ = syntax_add_base(parser, syntax_named(syntax_operation(LEAF(TYPE, @$), $1), $id), $type, NULL); }
   ;
@@ -295,16 +295,17 @@ member:
 
 bare_member:
     type_declaration | method | property | indexer
-  | typed declarators ";"         { $$ = NODE(FIELD, @$, NULL, $typed, $declarators); }
+  | typed declarators ";" { $$ = NODE(FIELD, @$, NULL, $typed, $declarators); }
   | "name"[id] parameters constructor_initializer[initializer] body
-        { $$ = syntax_named(NODE(CONSTRUCTOR, @$, NULL, NULL, NULL, NULL, $parameters, NULL, $initializer, $body), $id); }
+        { $$ = syntax_named(
+                   NODE(CONSTRUCTOR, @$, NULL, NULL, NULL, NULL, $parameters, NULL, $initializer, $body), $id); }
   | "~" "name"[id] "(" ")" body
         { $$ = syntax_named(NODE(DESTRUCTOR, @$, NULL, NULL, NULL, NULL, NULL, NULL, NULL, $body), $id); }
   | typed interface_opt[owner] "operator" checked_opt[checked] overloadable parameters body
         { $$ = syntax_operator(parser, @$, $overloadable, $checked, $typed, $owner, $parameters, $body); }
   | conversion interface_opt[owner] "operator" checked_opt[checked] type parameters body
         { $$ = syntax_operator(parser, @$, $conversion, $checked, $type, $owner, $parameters, $body); }
-  | "extension"                   { $$ = syntax_unsupported(parser, @$, "an 'extension' block"); YYABORT; }
+  | "extension"           { $$ = syntax_unsupported(parser, @$, "an 'extension' block"); YYABORT; }
   ;
 
 method:
@@ -322,7 +323,8 @@ property:
 
 indexer:
     typed interface_opt[owner] "this"[keyword] "[" parameter_list[parameters] "]" accessor_block[accessors]
-        { $$ = syntax_named(NODE(PROPERTY, @$, NULL, $typed, $owner, $parameters, $accessors), KEYWORD_AS_NAME($keyword)); }
+        { $$ = syntax_named(
+                   NODE(PROPERTY, @$, NULL, $typed, $owner, $parameters, $accessors), KEYWORD_AS_NAME($keyword)); }
   ;
 
 interface_opt: %empty { $$ = NULL; } | name "." { $$ = $name; } ;
@@ -473,14 +475,14 @@ embedded: statement { $$ = syntax_embedded(parser, $1); } ;
 
 statement:
     block | method | foreach | using_statement
-  | prefix method               { $$ = syntax_prefixed(parser, $1, $2); }
-  | "await" foreach             { $$ = syntax_spanning(syntax_modified($2, $1), @$); }
-  | "await" using_statement     { $$ = syntax_spanning(syntax_modified($2, $1), @$); }
-  | checking block              { $$ = syntax_spanning(syntax_modified($2, $1), @$); }
-  | ";"                         { $$ = LEAF(EMPTY, @$); }
-  | expression end              { $$ = syntax_expression_statement(parser, @$, $expression, $end); }
-  | locals end                  { $$ = syntax_spanning($locals, @$); }
-  | "name" ":" statement        { $$ = syntax_named(NODE(LABELED, @$, $3), $1); }
+  | prefix method                      { $$ = syntax_prefixed(parser, $1, $2); }
+  | "await" foreach                    { $$ = syntax_spanning(syntax_modified($2, $1), @$); }
+  | "await" using_statement            { $$ = syntax_spanning(syntax_modified($2, $1), @$); }
+  | checking block                     { $$ = syntax_spanning(syntax_modified($2, $1), @$); }
+  | ";"                                { $$ = LEAF(EMPTY, @$); }
+  | expression end                     { $$ = syntax_expression_statement(parser, @$, $expression, $end); }
+  | locals end                         { $$ = syntax_spanning($locals, @$); }
+  | "name" ":" statement               { $$ = syntax_named(NODE(LABELED, @$, $3), $1); }
   | "if" "(" expression ")" embedded %prec LOOSEST
         { $$ = KEYED($1, IF, @$, $expression, $embedded); }
   | "if" "(" expression ")" embedded[then] "else" embedded[otherwise]
@@ -495,18 +497,18 @@ statement:
         { $$ = KEYED($1, SWITCH, @$, $expression, $sections); }
   | "switch" "(" tuple_arguments[values] ")" "{" sections "}"
         { $$ = KEYED($1, SWITCH, @$, NODE(TUPLE, span_join(@2, @4), $values), $sections); }
-  | "lock" "(" expression ")" embedded  { $$ = KEYED($1, LOCK, @$, $expression, $embedded); }
-  | "try" block catches finally_opt     { $$ = KEYED($1, TRY, @$, $block, $catches, $finally_opt); }
-  | "try" block finally                 { $$ = KEYED($1, TRY, @$, $block, NULL, $finally); }
-  | "break" end                         { $$ = KEYED($1, BREAK, @$, NULL); }
-  | "continue" end                      { $$ = KEYED($1, CONTINUE, @$, NULL); }
-  | "goto" "name" end                   { $$ = syntax_named(LEAF(GOTO, @$), $2); }
-  | "goto" "case" expression end        { $$ = KEYED($1, GOTO, @$, $expression); }
-  | "goto" "default" end                { $$ = KEYED($1, GOTO, @$, NULL); }
-  | "return" expression_opt end         { $$ = KEYED($1, RETURN, @$, $expression_opt); }
-  | "yield" "return" expression end     { $$ = KEYED($1, YIELD, @$, $expression); }
-  | "yield" "break" end                 { $$ = KEYED($1, YIELD, @$, NULL); }
-  | "throw" ";"                         { $$ = NODE(EXPRESSION_STATEMENT, @$, KEYED($1, THROW, @1, NULL)); }
+  | "lock" "(" expression ")" embedded { $$ = KEYED($1, LOCK, @$, $expression, $embedded); }
+  | "try" block catches finally_opt    { $$ = KEYED($1, TRY, @$, $block, $catches, $finally_opt); }
+  | "try" block finally                { $$ = KEYED($1, TRY, @$, $block, NULL, $finally); }
+  | "break" end                        { $$ = KEYED($1, BREAK, @$, NULL); }
+  | "continue" end                     { $$ = KEYED($1, CONTINUE, @$, NULL); }
+  | "goto" "name" end                  { $$ = syntax_named(LEAF(GOTO, @$), $2); }
+  | "goto" "case" expression end       { $$ = KEYED($1, GOTO, @$, $expression); }
+  | "goto" "default" end               { $$ = KEYED($1, GOTO, @$, NULL); }
+  | "return" expression_opt end        { $$ = KEYED($1, RETURN, @$, $expression_opt); }
+  | "yield" "return" expression end    { $$ = KEYED($1, YIELD, @$, $expression); }
+  | "yield" "break" end                { $$ = KEYED($1, YIELD, @$, NULL); }
+  | "throw" ";"                        { $$ = NODE(EXPRESSION_STATEMENT, @$, KEYED($1, THROW, @1, NULL)); }
   ;
 
 checking: "checked" | "unchecked" ;
@@ -531,7 +533,8 @@ expression_statements:
   ;
 
 foreach:
-    "foreach" "(" variable "in" expression ")" embedded { $$ = KEYED($1, FOREACH, @$, $variable, $expression, $embedded); }
+    "foreach" "(" variable "in" expression ")" embedded
+        { $$ = KEYED($1, FOREACH, @$, $variable, $expression, $embedded); }
   ;
 
 variable:
@@ -590,10 +593,10 @@ expressions:
 expression:
     binary %prec LOOSEST
   | conditional | lambda
-  | prefix lambda                                  { $$ = syntax_prefixed(parser, $1, $2); }
-  | "ref" expression                               { $$ = KEYED($1, REF, @$, $2); }
-  | binary "=" expression                          { $$ = OPERATION($2, ASSIGNMENT, @$, $1, $3); }
-  | binary "compound assignment" expression        { $$ = OPERATION($2, ASSIGNMENT, @$, $1, $3); }
+  | prefix lambda                           { $$ = syntax_prefixed(parser, $1, $2); }
+  | "ref" expression                        { $$ = KEYED($1, REF, @$, $2); }
+  | binary "=" expression                   { $$ = OPERATION($2, ASSIGNMENT, @$, $1, $3); }
+  | binary "compound assignment" expression { $$ = OPERATION($2, ASSIGNMENT, @$, $1, $3); }
   ;
 
 conditional: binary "conditional?" expression ":" expression { $$ = KEYED($2, CONDITIONAL, @$, $1, $3, $5); } ;
@@ -627,23 +630,23 @@ anonymous_method: "delegate" parameters_opt block { $$ = syntax_lambda(parser, @
 
 binary:
     range
-  | binary "??" binary  { $$ = OPERATION($2, BINARY, @$, $1, $3); }
-  | binary "||" binary  { $$ = OPERATION($2, BINARY, @$, $1, $3); }
-  | binary "&&" binary  { $$ = OPERATION($2, BINARY, @$, $1, $3); }
-  | binary "|" binary   { $$ = OPERATION($2, BINARY, @$, $1, $3); }
-  | binary "^" binary   { $$ = OPERATION($2, BINARY, @$, $1, $3); }
-  | binary "&" binary   { $$ = OPERATION($2, BINARY, @$, $1, $3); }
-  | binary "==" binary  { $$ = OPERATION($2, BINARY, @$, $1, $3); }
-  | binary "!=" binary  { $$ = OPERATION($2, BINARY, @$, $1, $3); }
-  | binary relation binary %prec "<" { $$ = OPERATION($2, BINARY, @$, $1, $3); }
-  | binary "<<" binary  { $$ = OPERATION($2, BINARY, @$, $1, $3); }
-  | binary ">>" binary  { $$ = OPERATION($2, BINARY, @$, $1, $3); }
-  | binary ">>>" binary { $$ = OPERATION($2, BINARY, @$, $1, $3); }
-  | binary "+" binary   { $$ = OPERATION($2, BINARY, @$, $1, $3); }
-  | binary "-" binary   { $$ = OPERATION($2, BINARY, @$, $1, $3); }
-  | binary "*" binary   { $$ = OPERATION($2, BINARY, @$, $1, $3); }
-  | binary "/" binary   { $$ = OPERATION($2, BINARY, @$, $1, $3); }
-  | binary "%" binary   { $$ = OPERATION($2, BINARY, @$, $1, $3); }
+  | binary "??" binary                      { $$ = OPERATION($2, BINARY, @$, $1, $3); }
+  | binary "||" binary                      { $$ = OPERATION($2, BINARY, @$, $1, $3); }
+  | binary "&&" binary                      { $$ = OPERATION($2, BINARY, @$, $1, $3); }
+  | binary "|" binary                       { $$ = OPERATION($2, BINARY, @$, $1, $3); }
+  | binary "^" binary                       { $$ = OPERATION($2, BINARY, @$, $1, $3); }
+  | binary "&" binary                       { $$ = OPERATION($2, BINARY, @$, $1, $3); }
+  | binary "==" binary                      { $$ = OPERATION($2, BINARY, @$, $1, $3); }
+  | binary "!=" binary                      { $$ = OPERATION($2, BINARY, @$, $1, $3); }
+  | binary relation binary %prec "<"        { $$ = OPERATION($2, BINARY, @$, $1, $3); }
+  | binary "<<" binary                      { $$ = OPERATION($2, BINARY, @$, $1, $3); }
+  | binary ">>" binary                      { $$ = OPERATION($2, BINARY, @$, $1, $3); }
+  | binary ">>>" binary                     { $$ = OPERATION($2, BINARY, @$, $1, $3); }
+  | binary "+" binary                       { $$ = OPERATION($2, BINARY, @$, $1, $3); }
+  | binary "-" binary                       { $$ = OPERATION($2, BINARY, @$, $1, $3); }
+  | binary "*" binary                       { $$ = OPERATION($2, BINARY, @$, $1, $3); }
+  | binary "/" binary                       { $$ = OPERATION($2, BINARY, @$, $1, $3); }
+  | binary "%" binary                       { $$ = OPERATION($2, BINARY, @$, $1, $3); }
   | binary "as" type                        { $$ = KEYED($2, AS, @$, $1, $type); }
   | binary "is" tight_pattern %prec LOOSEST { $$ = KEYED($2, IS, @$, $1, $3); }
   | binary "with" initializer               { $$ = KEYED($2, WITH, @$, $1, $initializer); }
@@ -703,28 +706,29 @@ suffix:
 
 primary:
     simple_name | creation | anonymous_method
-  | prefix anonymous_method        { $$ = syntax_prefixed(parser, $1, $2); }
-  | "name" "::" simple_name        { $$ = syntax_aliased(parser, @$, $1, $3); }
-  | predefined "." simple_name     { $$ = syntax_qualified(parser, @$, $1, $3); }
-  | primary suffix                 { $$ = syntax_applied($1, $suffix); }
-  | primary "++"                   { $$ = OPERATION($2, POSTFIX, @$, $1); }
-  | primary "--"                   { $$ = OPERATION($2, POSTFIX, @$, $1); }
-  | "literal"                      { $$ = $1->literal; }
-  | "true"                         { $$ = syntax_constant(parser, $1); }
-  | "false"                        { $$ = syntax_constant(parser, $1); }
-  | "null"                         { $$ = syntax_constant(parser, $1); }
-  | "this"                         { $$ = LEAF(THIS, @$); }
-  | "base"                         { $$ = LEAF(BASE, @$); }
-  | "(" expression ")"             { $$ = NODE(PARENTHESIZED, @$, $expression); }
-  | "(" tuple_arguments ")"        { $$ = NODE(TUPLE, @$, $2); }
-  | "var" designations             { $$ = NODE(DECLARATION, @$, syntax_simple_name(parser, @1, $1, NULL), $2); }
-  | "[" "]"                        { $$ = LEAF(COLLECTION, @$); }
-  | "[" elements comma_opt "]"     { $$ = NODE(COLLECTION, @$, $elements); }
-  | "default" %prec LOOSEST        { $$ = KEYED($1, DEFAULT, @$, NULL); }
-  | "default" "(" type ")"         { $$ = KEYED($1, DEFAULT, @$, $type); }
-  | "typeof" "(" type ")"          { $$ = KEYED($1, TYPEOF, @$, $type); }
-  | "sizeof" "(" type ")"          { $$ = KEYED($1, SIZEOF, @$, $type); }
-  | checking "(" expression ")"    { $$ = syntax_modified(KEYED($1, CHECKED, @$, $expression), $1); }
+  | prefix anonymous_method                     { $$ = syntax_prefixed(parser, $1, $2); }
+  | "name" "::" simple_name                     { $$ = syntax_aliased(parser, @$, $1, $3); }
+  | predefined "." simple_name                  { $$ = syntax_qualified(parser, @$, $1, $3); }
+  | primary suffix                              { $$ = syntax_applied($1, $suffix); }
+  | primary "++"                                { $$ = OPERATION($2, POSTFIX, @$, $1); }
+  | primary "--"                                { $$ = OPERATION($2, POSTFIX, @$, $1); }
+  | "literal"                                   { $$ = $1->literal; }
+  | "true"                                      { $$ = syntax_constant(parser, $1); }
+  | "false"                                     { $$ = syntax_constant(parser, $1); }
+  | "null"                                      { $$ = syntax_constant(parser, $1); }
+  | "this"                                      { $$ = LEAF(THIS, @$); }
+  | "base"                                      { $$ = LEAF(BASE, @$); }
+  | "(" expression ")"                          { $$ = NODE(PARENTHESIZED, @$, $expression); }
+  | "(" tuple_arguments ")"                     { $$ = NODE(TUPLE, @$, $2); }
+  | "var" designations
+        { $$ = NODE(DECLARATION, @$, syntax_simple_name(parser, @1, $1, NULL), $2); }
+  | "[" "]"                                     { $$ = LEAF(COLLECTION, @$); }
+  | "[" elements comma_opt "]"                  { $$ = NODE(COLLECTION, @$, $elements); }
+  | "default" %prec LOOSEST                     { $$ = KEYED($1, DEFAULT, @$, NULL); }
+  | "default" "(" type ")"                      { $$ = KEYED($1, DEFAULT, @$, $type); }
+  | "typeof" "(" type ")"                       { $$ = KEYED($1, TYPEOF, @$, $type); }
+  | "sizeof" "(" type ")"                       { $$ = KEYED($1, SIZEOF, @$, $type); }
+  | checking "(" expression ")"                 { $$ = syntax_modified(KEYED($1, CHECKED, @$, $expression), $1); }
   | "interpolated string" parts "end of string" { $$ = NODE(INTERPOLATED, @$, $parts); }
   ;
 
@@ -764,11 +768,11 @@ argument:
   ;
 
 bare_argument:
-    expression        { $$ = syntax_argument(parser, $1); }
-  | declaration       { $$ = syntax_argument(parser, $1); }
-  | "in" expression   { $$ = syntax_modified(NODE(ARGUMENT, @$, $2), $1); }
-  | "out" expression  { $$ = syntax_modified(NODE(ARGUMENT, @$, $2), $1); }
-  | "out" declaration { $$ = syntax_modified(NODE(ARGUMENT, @$, $2), $1); }
+    expression               { $$ = syntax_argument(parser, $1); }
+  | declaration              { $$ = syntax_argument(parser, $1); }
+  | "in" expression          { $$ = syntax_modified(NODE(ARGUMENT, @$, $2), $1); }
+  | "out" expression         { $$ = syntax_modified(NODE(ARGUMENT, @$, $2), $1); }
+  | "out" declaration        { $$ = syntax_modified(NODE(ARGUMENT, @$, $2), $1); }
   | "out" prefix declaration { $$ = syntax_modified(NODE(ARGUMENT, @$, syntax_prefixed(parser, $2, $3)), $1); }
   ;
 
@@ -831,10 +835,10 @@ query: query_body %prec LOOSEST { $$ = NODE(QUERY, @$, $1); } ;
 query_body: query_clauses query_end { $$ = APPEND($1, $2); } ;
 
 query_clauses:
-    from                                         { $$ = APPEND(NULL, $1); }
-  | query_body into                              { $$ = APPEND($1, $2); }
-  | query_clauses from                           { $$ = APPEND($1, $2); }
-  | query_clauses query_clause                   { $$ = APPEND($1, $2); }
+    from                       { $$ = APPEND(NULL, $1); }
+  | query_body into            { $$ = APPEND($1, $2); }
+  | query_clauses from         { $$ = APPEND($1, $2); }
+  | query_clauses query_clause { $$ = APPEND($1, $2); }
   | orderings
   ;
 
@@ -860,7 +864,7 @@ ordering:
   ;
 
 query_end:
-    "select" expression                        { $$ = KEYED($1, QUERY_SELECT, @$, $expression); }
+    "select" expression                            { $$ = KEYED($1, QUERY_SELECT, @$, $expression); }
   | "group" expression[value] "by" expression[key] { $$ = KEYED($1, QUERY_GROUP, @$, $value, $key); }
   ;
 
@@ -887,12 +891,13 @@ tight_pattern:
   ;
 
 shaped_pattern:
-    relation binary %prec "<"               { $$ = OPERATION($1, RELATIONAL_PATTERN, @$, $2); }
-  | typed properties_opt name_opt           { $$ = syntax_pattern(parser, @$, $1, NULL, $2, $3); }
-  | typed positions properties_opt name_opt { $$ = syntax_pattern(parser, @$, $1, $2, $3, $4); }
-  | positions properties_opt name_opt       { $$ = syntax_pattern(parser, @$, NULL, $1, $2, $3); }
-  | properties name_opt                     { $$ = syntax_pattern(parser, @$, NULL, NULL, $1, $2); }
-  | "type:" "var" designations { $$ = NODE(PATTERN, @$, syntax_simple_name(parser, @2, $2, NULL), NULL, NULL, $3); }
+    relation binary %prec "<"                  { $$ = OPERATION($1, RELATIONAL_PATTERN, @$, $2); }
+  | typed properties_opt name_opt              { $$ = syntax_pattern(parser, @$, $1, NULL, $2, $3); }
+  | typed positions properties_opt name_opt    { $$ = syntax_pattern(parser, @$, $1, $2, $3, $4); }
+  | positions properties_opt name_opt          { $$ = syntax_pattern(parser, @$, NULL, $1, $2, $3); }
+  | properties name_opt                        { $$ = syntax_pattern(parser, @$, NULL, NULL, $1, $2); }
+  | "type:" "var" designations
+        { $$ = NODE(PATTERN, @$, syntax_simple_name(parser, @2, $2, NULL), NULL, NULL, $3); }
   | "pattern[" "]" name_opt                    { $$ = NODE(LIST_PATTERN, @$, NULL, syntax_designation(parser, $3)); }
   | "pattern[" patterns comma_opt "]" name_opt { $$ = NODE(LIST_PATTERN, @$, $2, syntax_designation(parser, $5)); }
   ;

@@ -184,6 +184,8 @@ static void report(const Failure *failure, const Token *token) {
         report_bad_start(failure, token);
     else if (expected[TOKEN_LITERAL])
         report_missing_operand(failure, token);
+    else if (token->kind == TOKEN_STAR && (previous == TOKEN_PREDEFINED || previous == TOKEN_IDENTIFIER))
+        diagnostics_report(failure->diagnostics, token->span, ERROR_NOT_SUPPORTED, "a pointer type");
     else if (previous == TOKEN_QUESTION && expected[TOKEN_DOT])
         report_lone_question(failure, token - 1);
     else if (previous == TOKEN_PREDEFINED && expected[TOKEN_DOT])

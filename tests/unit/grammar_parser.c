@@ -1,5 +1,6 @@
 // The parser's trees are compared in a short form: `KIND(children)`, with names and operators in place of kinds.
 #include "grammar/parser.h"
+#include "tests/support/process.h"
 
 #include <criterion/criterion.h>
 
@@ -189,11 +190,26 @@ Test(parser, slips_are_reported_where_they_are_made) {
 
 Test(parser, what_is_outside_the_subset_is_named) {
     expect_error("unsafe { int* p = &x; }", ERROR_NOT_SUPPORTED, 1);
+    expect_error("var t = typeof(void*);", ERROR_NOT_SUPPORTED, 1);
     expect_error("extern alias A;", ERROR_NOT_SUPPORTED, 1);
     expect_error("F(__arglist(1));", ERROR_NOT_SUPPORTED, 1);
     expect_error("static class A { extension(int x) { } }", ERROR_NOT_SUPPORTED, 1);
     expect_error("class A { public void operator +=(int x) { } }", ERROR_NOT_SUPPORTED, 1);
     expect_error("#:package Json@1", ERROR_NOT_SUPPORTED, 1);
+}
+
+// Each line of the file is a unit.
+Test(parser, ambiguous_constructs_parse_side_by_side) {
+    Arena arena = {0};
+    char *lines = (char *)file_contents(&arena, "tests/unit/grammar_ambiguities.txt", NULL);
+    cr_assert(lines);
+    for (const char *line; (line = strsep(&lines, "\n"));) {
+        Parse run;
+        parse(&run, PARSE_UNIT, line);
+        cr_expect(run.tree, "%s", line);
+        arena_free(&run.arena);
+    }
+    arena_free(&arena);
 }
 
 Test(parser, independent_errors_are_all_reported) {
