@@ -99,6 +99,7 @@ typedef struct Instruction {
     bool checks_type : 1;
     bool needs_barrier : 1;
     bool is_raw : 1;           // An OFFSET, LOAD or STORE that reaches something other than a declared field.
+    bool is_read_only : 1;     // A LOAD of a field that no call can change, once its type is initialised.
     bool is_overwritten : 1;   // A ZERO that needs no code: STOREs fill every field before anything can collect.
     bool keeps_references : 1; // A call that may hand a `ref` argument back, other than through its result.
     Register result;
@@ -153,6 +154,7 @@ typedef struct {
     Arena *arena;
     Arena *scratch; // For analyses. The optimiser empties it between passes.
     Method *method;
+    bool is_constructor; // Or has the like right to change readonly fields.
     bool is_provisional; // Not optimised yet: the code should count its calls, and ask to be compiled again.
     VECTOR(RegisterInfo) registers;
     int parameter_count;  // Registers 1 to this, the receiver first.

@@ -35,7 +35,7 @@ typedef enum {
     ENTRY_DIRECT,
     ENTRY_BOXED,    // The first argument is a box, where the method expects a reference to the value.
     ENTRY_DELEGATE, // A static method, given a delegate's null target before its own arguments.
-    ENTRY_WRAPPER, // A delegate's `Invoke` as the method of another delegate. (Its own code is the multicast loop.)
+    ENTRY_WRAPPER,  // A delegate's `Invoke` as the method of another delegate. (Its own code is the multicast loop.)
     ENTRY_PROGRAM,  // See `runtime_entry`.
 } EntryKind;
 

@@ -156,6 +156,7 @@ static Block *split_at(LinearMethod *method, Block *block, Instruction *call) {
 
 // Returns the block that has the rest of the caller's.
 static Block *inline_call(LinearMethod *method, Block *block, Instruction *call, const LinearMethod *body) {
+    method->is_constructor |= body->is_constructor && graph_has_loop(body);
     InlinedCall site = {call->inlined, call->method, call->position};
     Copy copy = {.method = method,
                  .body = body,

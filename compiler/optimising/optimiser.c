@@ -25,6 +25,7 @@ void optimise_body(Optimiser *optimiser, LinearMethod *method) {
 
 void optimise(Optimiser *optimiser, LinearMethod *method) {
     optimise_body(optimiser, method);
+    hoist_invariants(method);
     // This comes last because it gives temporaries several definitions, which hides what is known of them.
     if (duplicate_tails(method)) clean(optimiser, method);
 }

@@ -23,5 +23,7 @@ bool split_structs(LinearMethod *method);
 // Skips empty blocks, joins consecutive ones, and drops finally handlers that do nothing.
 bool simplify_jumps(LinearMethod *method);
 
+void hoist_invariants(LinearMethod *method);
+
 // Replaces a jump to a short block with a copy of it. At the bottom of a loop, that moves the test there.
 bool duplicate_tails(LinearMethod *method);

@@ -93,6 +93,8 @@ static void build_program(Builder *builder) {
 
 static void build_method(Builder *builder, EntryKind entry) {
     Member *member = builder->member;
+    builder->linear->is_constructor =
+        member->role == ROLE_CONSTRUCTOR || member->role == ROLE_STATIC_CONSTRUCTOR || member->is_init_only;
     Shape returns = builder_shape(builder, member->type, member->ref);
     builder->linear->returns =
         (RegisterInfo){.type = linear_widen(returns.type), .stored_as = returns.type, .table = returns.table};
@@ -104,7 +106,8 @@ static void build_method(Builder *builder, EntryKind entry) {
     Operands arguments = declare_parameters(builder, code, entry);
     if (code)
         build_body(builder, code);
-    else if (entry == ENTRY_WRAPPER) emit_exit(builder, IR_RETURN, emit_call(builder, IR_CALL_DELEGATE, member, arguments));
+    else if (entry == ENTRY_WRAPPER)
+        emit_exit(builder, IR_RETURN, emit_call(builder, IR_CALL_DELEGATE, member, arguments));
     else
         build_forwarder(builder, arguments);
 }

@@ -112,6 +112,7 @@ typedef struct {
     int offset;
     bool may_be_null;  // The base.
     bool is_raw;       // As an instruction's.
+    bool is_read_only; // Likewise.
     bool is_covariant; // The array may really have a narrower element type.
     Operands element;  // The array and its indices.
     const MethodTable *element_table;
@@ -125,6 +126,7 @@ void place_store(Builder *builder, Place place, Operand value);
 Operand place_address(Builder *builder, Place place);
 
 Place build_place(Builder *builder, const Bound *node); // What is no variable is put in a temporary.
+Operand build_field_value(Builder *builder, const Bound *node);
 Operand build_reference(Builder *builder, const Bound *ref);
 Operand build_assignment(Builder *builder, const Bound *node);
 Operand build_new_array(Builder *builder, const Bound *node);

@@ -131,7 +131,7 @@ static Operand emit_bound_method(Builder *builder, const Bound *node, Member *me
     emit_null_check(builder, target);
     if (type_is_value(method->owner)) return method_handle(builder, method, ENTRY_BOXED);
     if (method->role == ROLE_DELEGATE_INVOKE) return method_handle(builder, method, ENTRY_WRAPPER);
-if (!member_is_virtual(method) || (node->flags & BOUND_IS_DIRECT))
+    if (!member_is_virtual(method) || (node->flags & BOUND_IS_DIRECT))
         return method_handle(builder, method, ENTRY_DIRECT);
     Instruction model = {.operation = IR_FIND_VIRTUAL,
                          .method = loader_method(builder->loader, declaration_of(method), ENTRY_DIRECT)};

@@ -214,8 +214,8 @@ Operand build_value(Builder *builder, const Bound *node) {
     switch (node->kind) {
     case BOUND_CONSTANT: return build_constant(builder, node);
     case BOUND_DEFAULT: return build_default(builder, node);
+    case BOUND_FIELD: return build_field_value(builder, node);
     case BOUND_LOCAL:
-    case BOUND_FIELD:
     case BOUND_ELEMENT: return place_load(builder, build_place(builder, node));
     case BOUND_CALL: return read_through(builder, node, build_call(builder, node));
     case BOUND_NEW: return build_new(builder, node);

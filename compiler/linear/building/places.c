@@ -68,6 +68,7 @@ static Instruction memory_access(Operation operation, Place place) {
                          .type = place.shape.type,
                          .checks_null = place.may_be_null,
                          .is_raw = place.is_raw,
+                         .is_read_only = place.is_read_only,
                          .offset = place.offset,
                          .table = place.shape.table};
 }
@@ -166,8 +167,7 @@ static Place build_element(Builder *builder, const Bound *node, bool will_write)
     return place;
 }
 
-// The field itself, even if it is a reference.
-static Place build_field(Builder *builder, const Bound *node) {
+static Place find_field(Builder *builder, const Bound *node) {
     Member *field = node->member;
     Type *owner = builder_type(builder, field->owner);
     Shape shape = builder_shape(builder, builder_type(builder, field->type), field->ref);
@@ -185,6 +185,29 @@ static Place build_field(Builder *builder, const Bound *node) {
     Instruction find = {.operation = IR_THREAD_STATICS, .table = builder_table(builder, owner)};
     Operand statics = never_null(builder, emit_value(builder, SHAPE(INTERIOR), find, NO_OPERANDS));
     return place_in_memory(builder, shape, statics, offset);
+}
+
+// The field itself, even if it is a reference.
+static Place build_field(Builder *builder, const Bound *node) {
+    Place place = find_field(builder, node);
+    // A struct's readonly field changes whenever the whole struct is assigned.
+    bool is_fixed = member_is_static(node->member) || node->member->owner->kind == TYPE_CLASS;
+    place.is_read_only = is_fixed && member_has(node->member, MODIFIER_READONLY);
+    return place;
+}
+
+// Once its type is initialised, a static readonly number is as good as a constant.
+Operand build_field_value(Builder *builder, const Bound *node) {
+    Place place = build_place(builder, node);
+    LinearType type = place.shape.type;
+    if (!place.is_read_only || !member_is_static(node->member) || !operand_is_constant(place.base) ||
+        type > LINEAR_F64 ||
+        !method_table_is_initialised(builder_table(builder, builder_type(builder, node->member->owner))))
+        return place_load(builder, place);
+    Slot slot = {0};
+    memcpy(&slot, place.base.pointer, (size_t)linear_size_of(type));
+    if (linear_is_real(type)) return operand_real(type, type == LINEAR_F32 ? slot.f32 : slot.f64);
+    return emit_numeric_conversion(builder, operand_integer(LINEAR_U64, slot.i64), LINEAR_U64, type, false);
 }
 
 // The local or the field itself, even if it is a reference.
