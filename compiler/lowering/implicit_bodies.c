@@ -22,14 +22,14 @@ static BoundFunction *finish_function(Builder *builder, Bound *statements, Bound
         build_append(builder, statements, result);
         result = NULL;
     }
-    build_append(builder, statements, build_return(builder, result));
+    build_append(builder, statements, build_return(builder, method->ref ? build_ref(builder, result) : result));
     builder->function->body = build_block(builder, statements);
     return builder->function;
 }
 
 // ---- Accessors. ----
 
-BoundFunction *implicit_body_of_accessor(Member *accessor) {
+static BoundFunction *automatic_accessor(Member *accessor) {
     Builder builder = start_function(accessor);
     Member *property = member_property(accessor);
     Bound *field = build_field(&builder, read_this(&builder), member_backing_field(property));
@@ -43,6 +43,45 @@ BoundFunction *implicit_body_of_accessor(Member *accessor) {
         value = build_convert(&builder, build_invoke_static(&builder, delegate, operation, arguments), field->type);
     }
     return finish_function(&builder, NULL, build_assign(&builder, field, value));
+}
+
+// ---- Delegates. ----
+
+static Bound *invoke_listed(Builder *builder, Bound *list, Bound *index) {
+    Member *invoke = builder->function->method;
+    Bound *arguments = build_list(builder);
+    VECTOR_EACH (parameter, builder->function->parameters) {
+        Bound *argument = build_read(builder, parameter);
+        build_append(builder, arguments, parameter->ref ? build_ref(builder, argument) : argument);
+    }
+    Bound *delegate = build_convert(builder, build_element(builder, list, BUILD_LIST(builder, index)), invoke->owner);
+    delegate->flags = BOUND_IS_IMPLICIT;
+    return build_call(builder, delegate, invoke, arguments);
+}
+
+//     for (i = 0; i < list.Length - 1; i++) list[i](arguments);
+//     return list[i](arguments);
+static BoundFunction *multicast_invocation(Member *invoke) {
+    Builder builder = start_function(invoke);
+    Bound *statements = build_list(&builder);
+    Bound *one = build_int(&builder, 1);
+    Bound *list =
+        build_temporary(&builder, statements, build_field_named(&builder, read_this(&builder), "invocationList"));
+    Bound *last = build_binary(&builder, OPERATOR_SUBTRACT, build_invoke(&builder, list, "get_Length", NULL), one);
+    Bound *index = build_temporary(&builder, statements, build_int(&builder, 0));
+
+    Bound *loop = build_node(&builder, BOUND_LOOP, NULL);
+    loop->as.loop.condition = build_binary(&builder, OPERATOR_LESS, index, last);
+    loop->as.loop.body = invoke_listed(&builder, list, index);
+    loop->as.loop.step = build_assign(&builder, index, build_binary(&builder, OPERATOR_ADD, index, one));
+    loop->as.loop.done = build_place(&builder, build_label(&builder));
+    build_append(&builder, statements, loop);
+    return finish_function(&builder, statements, invoke_listed(&builder, list, index));
+}
+
+BoundFunction *implicit_body_of(Member *definition) {
+    if (definition->role == ROLE_DELEGATE_INVOKE) return multicast_invocation(definition);
+    return definition->is_automatic ? automatic_accessor(definition) : NULL;
 }
 
 // ---- Destructors. ----

@@ -3,8 +3,9 @@
 
 #include "compiler/binding/bound.h"
 
-// Of an automatic property or a field-like event.
-BoundFunction *implicit_body_of_accessor(Member *accessor);
+// Of an automatic accessor, a field-like event's, or a delegate's `Invoke`, which is its multicast loop. Otherwise
+// NULL.
+BoundFunction *implicit_body_of(Member *definition);
 
 // Whether it is an `extern` method of the library's class `Synthesised`, whose code depends on its type argument.
 bool is_synthesised_per_type(const Member *method);

@@ -34,7 +34,7 @@ const BoundFunction *lowering_code_of(Member *method) {
     }
     Member *definition = method->definition;
     if (definition->lowered) return definition->lowered;
-    if (!definition->bound && definition->is_automatic) definition->bound = implicit_body_of_accessor(definition);
+    if (!definition->bound) definition->bound = implicit_body_of(definition);
     if (!definition->bound && binding_has_body(definition)) definition->bound = bind_on_demand(definition);
     return definition->lowered = definition->bound ? lower(definition->bound) : NULL;
 }
