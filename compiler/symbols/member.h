@@ -75,6 +75,7 @@ MemberList type_fields(Type *type);   // In declaration order, static and backin
 MemberList type_virtuals(Type *type); // The definitions' methods that open a slot: virtual or abstract, not overrides.
 Member *type_static_constructor(Type *type); // NULL if it has neither one nor a static initialiser.
 Member *type_primary_constructor(Type *type);
+bool member_is_copy_constructor(const Member *member); // Of a record class.
 Member *type_captured_parameter(Type *type, Name name); // The field behind a primary constructor's parameter, or NULL.
 
 // Parts of a member, in the same instantiation. Each may be NULL.
@@ -83,6 +84,7 @@ Member *member_setter(Member *property); // An event's is its `remove`.
 Member *member_backing_field(Member *property_or_event);
 Member *member_property(Member *accessor_or_backing_field);
 const Syntax *member_initializer(Member *field); // Also a backing field's. A constant's value.
+Type *member_explicit_interface(Member *member); // The `I` of `void I.M()`.
 
 // Inheritance.
 Member *member_overridden(Member *member); // The nearest member that it overrides, or NULL.

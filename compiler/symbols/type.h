@@ -89,6 +89,9 @@ Type *type_buffer(Type *element, int length);
 Type *type_tuple(TypeList elements, const Name *names); // Nests past seven elements. Copies both; `names` may be NULL.
 Type *type_anonymous(Symbols *symbols, TypeList types, const Name *names); // One constructor, and a property for each.
 
+// Reports the names that a tuple's elements may not have: repeated, reserved or misplaced ones.
+void type_check_element_names(const Name *names, int count, Span span, Diagnostics *diagnostics);
+
 // Replaces the type parameter numbered n by `arguments.items[n]`, where there is one and it is not NULL.
 Type *type_substitute(Type *type, TypeList arguments);
 
@@ -97,6 +100,7 @@ Type *type_base(Type *type);         // NULL for `object` and interfaces. A type
 TypeList type_interfaces(Type *type); // All of them, inherited ones too; of arrays and type parameters as well.
 Type *type_outer(Type *type);        // The type that it is nested in, with its share of the arguments.
 bool type_derives_from(Type *type, Type *base); // Through base classes, in zero or more steps.
+bool type_has_unknown_base(Type *type); // An error was reported in a base list, so it may have any other member.
 Type *type_enum_underlying(Type *type);         // The type itself, unless it is an enum.
 TypeList type_tuple_elements(Type *type);       // Flattened through `Rest`; empty unless the type is a tuple.
 Member *type_delegate_invoke(Type *type);       // NULL unless the type is a delegate.
