@@ -60,8 +60,9 @@ static void add_interface(TypeDefinition *definition, Type *interface, int first
             REPORT(interface->symbols, span, INTERFACE_LISTED_TWICE, type_display(interface));
             return;
         }
-    if (definition->type->kind != TYPE_INTERFACE || !closes_cycle(definition, interface, ERROR_INTERFACE_CYCLE))
-        VECTOR_PUSH(interface->symbols->arena, listed, interface);
+    if (definition->type->kind == TYPE_INTERFACE && closes_cycle(definition, interface, ERROR_INTERFACE_CYCLE)) return;
+    VECTOR_PUSH(interface->symbols->arena, listed, interface);
+    VECTOR_PUSH(interface->symbols->arena, &definition->details->interface_spans, span);
 }
 
 static void set_underlying_type(TypeDefinition *definition, Type *type, Span span) {

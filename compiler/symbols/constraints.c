@@ -127,7 +127,7 @@ static DiagnosticKind unmet_type_error(Type *argument, Type *constraint) {
 static bool has_static_abstract_member(Type *interface) {
     TypeList interfaces = types_join(interface->symbols->arena, (TypeList){&interface, 1, 0}, type_interfaces(interface));
     VECTOR_EACH (each, interfaces) {
-        MemberList methods = type_virtuals(each->definition->type);
+        MemberList methods = type_overridables(each->definition->type);
         VECTOR_EACH (method, methods)
             if (member_is_static(method) && member_has(method, MODIFIER_ABSTRACT)) return true;
     }

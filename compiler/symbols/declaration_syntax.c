@@ -17,12 +17,14 @@ TypeKind declaration_type_kind(const Syntax *type) {
     return type->token == TOKEN_ENUM ? TYPE_ENUM : TYPE_CLASS;
 }
 
-const Syntax *declaration_type_parameters(const Syntax *type) {
-    return type->kind == SYNTAX_DELEGATE ? type->as.delegate.type_parameters : type->as.type.type_parameters;
+const Syntax *declaration_type_parameters(const Syntax *generic) {
+    if (generic->kind == SYNTAX_DELEGATE) return generic->as.delegate.type_parameters;
+    return generic->kind == SYNTAX_TYPE ? generic->as.type.type_parameters : generic->as.function.type_parameters;
 }
 
-const Syntax *declaration_constraints(const Syntax *type) {
-    return type->kind == SYNTAX_DELEGATE ? type->as.delegate.constraints : type->as.type.constraints;
+const Syntax *declaration_constraints(const Syntax *generic) {
+    if (generic->kind == SYNTAX_DELEGATE) return generic->as.delegate.constraints;
+    return generic->kind == SYNTAX_TYPE ? generic->as.type.constraints : generic->as.function.constraints;
 }
 
 const Syntax *declaration_members(const Syntax *type) {
@@ -79,20 +81,18 @@ DeclarationTraits declaration_traits(const Syntax *member, TypeKind owner) {
     return traits;
 }
 
-static Name operator_name(NameTable *names, const Syntax *member) {
-    const char *name = "Invalid";
+Name declaration_operator_name(NameTable *names, TokenKind token, int operands, bool is_checked) {
     for (int i = 0; i < COUNT_OF(operators); i++)
-        if (operators[i].token == member->token && operators[i].operands == syntax_count(member->as.function.parameters))
-            name = operators[i].name;
-    const char *prefix = member->modifiers & MODIFIER_CHECKED ? "op_Checked" : "op_";
-    return name_of(names, arena_format(names->arena, "%s%s", prefix, name));
+        if (operators[i].token == token && operators[i].operands == operands)
+            return name_of(names, arena_format(names->arena, "op_%s%s", is_checked ? "Checked" : "", operators[i].name));
+    return name_of(names, INVALID_OPERATOR_NAME);
 }
 
 Name declaration_name(NameTable *names, const Syntax *member) {
     if (member->kind == SYNTAX_CONSTRUCTOR)
         return name_of(names, member->modifiers & MODIFIER_STATIC ? ".cctor" : ".ctor");
     if (member->kind == SYNTAX_DESTRUCTOR) return name_of(names, "Finalize");
-    if (member->kind == SYNTAX_OPERATOR) return operator_name(names, member);
+    if (member->kind == SYNTAX_OPERATOR) return declaration_operator_name(names, member->token, syntax_count(member->as.function.parameters), (member->modifiers & MODIFIER_CHECKED) != 0);
     if (member->kind == SYNTAX_PROPERTY && member->as.property.parameters) return name_of(names, "this[]");
     return member->name;
 }

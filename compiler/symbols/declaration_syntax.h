@@ -17,9 +17,11 @@ static inline bool declaration_is_type(const Syntax *syntax) {
 
 // Of a TYPE or a DELEGATE.
 TypeKind declaration_type_kind(const Syntax *type);
-const Syntax *declaration_type_parameters(const Syntax *type);
-const Syntax *declaration_constraints(const Syntax *type);
 const Syntax *declaration_members(const Syntax *type);
+
+// Of either of those, or a function.
+const Syntax *declaration_type_parameters(const Syntax *generic);
+const Syntax *declaration_constraints(const Syntax *generic);
 
 // Of a member of a type of that kind.
 DeclarationTraits declaration_traits(const Syntax *member, TypeKind owner);
@@ -28,6 +30,9 @@ bool declaration_has_backing_field(const Syntax *member, TypeKind owner); // A P
 
 // The CLR's name for anything but a FIELD, whose declarators have the names.
 Name declaration_name(NameTable *names, const Syntax *member);
+
+#define INVALID_OPERATOR_NAME "op_Invalid" // Of an operator with the wrong number of operands.
+Name declaration_operator_name(NameTable *names, TokenKind token, int operands, bool is_checked);
 
 // `keyword` is "get", "set", "init", "add" or "remove".
 Name declaration_accessor_name(NameTable *names, const char *keyword, Name property);

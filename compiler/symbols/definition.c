@@ -94,11 +94,11 @@ static void declare_written_members(TypeDefinition *definition, TypePartList par
         if (!merge_into_implementation(member)) definition_add_member(definition, member);
 }
 
-Member *definition_find_inherited(TypeDefinition *definition, Name name) {
-    for (Type *type = definition->type; type; type = type_base(type)) {
+Member *type_find_accessible(Type *type, Name name, TypeDefinition *within) {
+    for (; type; type = type_base(type)) {
         MemberList members = type_members_named(type, name);
         VECTOR_EACH (member, members)
-            if (member_is_accessible(member, definition, NULL)) return member;
+            if (member_is_accessible(member, within, NULL)) return member;
     }
     return NULL;
 }
@@ -115,7 +115,7 @@ static void capture_parameters(TypeDefinition *definition, TypePartList parts) {
     Symbols *symbols = definition_symbols(definition);
     Member *constructor = definition->details->primary_constructor;
     VECTOR_EACH (parameter, constructor->parameters) {
-        if (definition_find_inherited(definition, parameter.name) || !is_used_after_construction(parts, parameter.name)) continue;
+        if (type_find_accessible(definition->type, parameter.name, definition) || !is_used_after_construction(parts, parameter.name)) continue;
         Name name = name_of(symbols->names, arena_format(symbols->arena, CAPTURED_PARAMETER_FORMAT, parameter.name));
         Member *field = member_new(constructor->scope, MEMBER_FIELD, name, MODIFIER_PRIVATE | (definition->modifiers & MODIFIER_READONLY));
         field->type = parameter.type;

@@ -44,6 +44,7 @@ typedef struct SymbolTables {
     int round;           // Counts the calls of `symbols_declare`. A type shadows one from an earlier round.
     int anonymous_count; // Of the shapes of anonymous type.
     unsigned last_mark;  // Each walk that must not visit a type twice takes a new mark.
+    int suggestion_count;
     bool checks_library;
 
     // While declarations are being entered, too little is known to check the types that they use.
@@ -66,12 +67,13 @@ typedef struct TypeDetails {
     bool has_dependents; // Some type inherits from it or is nested in it, so it could be part of a cycle.
     Type *base, *underlying;
     TypeList interfaces; // As listed.
+    VECTOR(Span) interface_spans;
     TypeList own_interfaces;
 
     bool has_members, has_required_members;
     MemberList members; // With an indexed type, only those that the index lacks.
-    bool has_fields;
-    MemberList fields;
+    bool has_fields, has_overridables;
+    MemberList fields, overridables;
     Member *primary_constructor;
     Member *default_equals, *default_hash; // A struct's, if it overrides neither.
     Progress layout;
@@ -88,7 +90,7 @@ typedef struct TypeCache {
     // A type parameter belongs to one of these two.
     TypeDefinition *declaring_type;
     Member *declaring_method;
-    bool has_constraints;
+    bool has_constraints, is_held_by_value;
     Constraints constraints;
 } TypeCache;
 
@@ -161,7 +163,7 @@ bool type_parameter_is_struct(Type *parameter); // Safe to ask while its method'
 // relations.c
 bool type_inherits(Type *from, Type *to); // `type_is_subtype`, whether or not `from` can be boxed.
 bool type_is_variant_of(Type *from, Type *to);
-bool type_may_be_ref_struct(Type *type);
+bool type_descends_from(Type *type, const TypeDefinition *ancestor);
 
 // scope.c
 Namespace *namespace_find(Symbols *symbols, Namespace *outer, Name name);
@@ -197,6 +199,8 @@ Member *member_new(const Scope *scope, MemberKind kind, Name name, Modifiers mod
 Member *member_in(Type *owner, Member *member, TypeList own_arguments);
 MemberList members_in(Type *type, const MemberList *definitions);
 bool member_is_extension(const Member *member);
+bool member_is_erroneous(const Member *member); // Its signature mentions the error type.
+MemberList type_overridables(Type *type); // The methods that it declares virtual or abstract.
 
 // signature.c
 void member_declare(const Scope *scope, const Syntax *syntax, MemberList *members);
@@ -206,7 +210,7 @@ void member_read_result(Member *member, const Syntax *type);
 // definition.c
 void definition_declare_members(TypeDefinition *definition);
 Member *definition_implicit_constructor(TypeDefinition *definition, Name name); // ".ctor" or ".cctor"; may be NULL.
-Member *definition_find_inherited(TypeDefinition *definition, Name name); // Its own, or one that it can use.
+Member *type_find_accessible(Type *type, Name name, TypeDefinition *within); // Inherited ones too.
 
 // inheritance.c
 bool member_matches(Member *candidate, Member *model); // Kind and parameters; `ref`, `out` and `in` all differ.
@@ -225,14 +229,3 @@ Member *synthesise_entry(Member *main);
 // entry.c
 const Syntax *entry_top_level_class(Symbols *symbols, const Syntax *statements);
 Member *entry_choose(Symbols *symbols, Declarations declarations, Span fallback);
-
-// check_type.c, check_member.c and check_inheritance.c
-void check_layout(TypeDefinition *definition);
-void check_type(TypeDefinition *definition);
-void check_member(Member *member);
-void check_record_member(Member *written, Member *expected);
-void check_type_parameters(const Scope *scope, const Syntax *parameters, const Syntax *clauses, bool may_vary);
-bool check_modifiers(Symbols *symbols, const Syntax *declaration, Span span, Modifiers allowed);
-void check_inheritance(TypeDefinition *definition);
-void check_exposure(Type *type, Modifiers modifiers, TypeDefinition *container, Span span, DiagnosticKind kind,
-                    const char *name);

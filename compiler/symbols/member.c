@@ -23,6 +23,12 @@ bool member_is_extension(const Member *member) {
            member->parameters.items[0].modifiers & MODIFIER_THIS;
 }
 
+bool member_is_erroneous(const Member *member) {
+    VECTOR_EACH (parameter, member->parameters)
+        if (type_is_erroneous(parameter.type)) return true;
+    return type_is_erroneous(member->type) || type_is_erroneous(member->links->interface);
+}
+
 static bool is_listed_field(const Member *member) {
     return member->kind == MEMBER_FIELD && (!member_has(member, MODIFIER_CONST) || member->owner->kind == TYPE_ENUM);
 }
@@ -176,14 +182,16 @@ MemberList type_fields(Type *type) {
     return members_in(type, &details->fields);
 }
 
-MemberList type_virtuals(Type *type) {
-    MemberList members = type->definition ? candidate_members(type->definition, DECLARES_VIRTUAL) : (MemberList){0};
-    MemberList virtuals = {0};
-    VECTOR_EACH (member, members)
-        if (member->kind == MEMBER_METHOD && member_is_virtual(member) && !member_has(member, MODIFIER_OVERRIDE) &&
-            !member->links->interface)
-            VECTOR_PUSH(type->symbols->arena, &virtuals, member);
-    return virtuals;
+MemberList type_overridables(Type *type) {
+    TypeDetails *details = type->definition->details;
+    if (!details->has_overridables) {
+        MemberList members = candidate_members(type->definition, DECLARES_VIRTUAL);
+        VECTOR_EACH (member, members)
+            if (member->kind == MEMBER_METHOD && member_has(member, MODIFIER_VIRTUAL | MODIFIER_ABSTRACT) && !member->links->interface)
+                VECTOR_PUSH(type->symbols->arena, &details->overridables, member);
+        details->has_overridables = true;
+    }
+    return members_in(type, &details->overridables);
 }
 
 Member *type_static_constructor(Type *type) { return type_member(type, ".cctor", -1); }

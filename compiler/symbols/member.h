@@ -72,7 +72,6 @@ MemberList type_members_named(Type *type, Name name);
 Member *type_member(Type *type, const char *name, int parameter_count); // The first such; -1 is any count. Or NULL.
 MemberList type_members(Type *type);  // All, in declaration order, with accessors and backing fields. Slow on a library type.
 MemberList type_fields(Type *type);   // In declaration order, static and backing ones too; constants only in an enum.
-MemberList type_virtuals(Type *type); // The definitions' methods that open a slot: virtual or abstract, not overrides.
 Member *type_static_constructor(Type *type); // NULL if it has neither one nor a static initialiser.
 Member *type_primary_constructor(Type *type);
 bool member_is_copy_constructor(const Member *member); // Of a record class.

@@ -107,7 +107,7 @@ bool type_is_subtype(Type *from, Type *to) {
 }
 
 // Whether some instantiation of `ancestor` is the type itself, a base class or an interface of it.
-static bool descends_from(Type *type, const TypeDefinition *ancestor) {
+bool type_descends_from(Type *type, const TypeDefinition *ancestor) {
     for (Type *base = type; base; base = type_base(base))
         if (base->definition == ancestor) return true;
     TypeList interfaces = ancestor->type->kind == TYPE_INTERFACE ? type_interfaces(type) : (TypeList){0};
@@ -124,7 +124,7 @@ static bool is_accessible(Modifiers modifiers, bool is_library, TypeDefinition *
     bool admits_heirs = modifiers & MODIFIER_PROTECTED && (is_same_assembly || !(modifiers & MODIFIER_PRIVATE));
     for (; within && owner; within = within->outer) {
         if (within == owner) return true;
-        if (admits_heirs && descends_from(within->type, owner) && (!receiver || descends_from(receiver, within))) return true;
+        if (admits_heirs && type_descends_from(within->type, owner) && (!receiver || type_descends_from(receiver, within))) return true;
     }
     return false;
 }

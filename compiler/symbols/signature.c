@@ -1,5 +1,5 @@
 // From the declaration of a member to its symbols. This only reads; `check_member.c` judges.
-#include "compiler/symbols/internal.h"
+#include "compiler/symbols/check.h"
 
 static Type *resolve(const Scope *scope, const Syntax *type) {
     return scope_resolve_type(scope, type, scope->symbols->diagnostics);

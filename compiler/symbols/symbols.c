@@ -1,5 +1,5 @@
 // Enters a script's namespaces and types, and drives the layers that `internal.h` describes over them.
-#include "compiler/symbols/internal.h"
+#include "compiler/symbols/check.h"
 
 // Lookups walk up the bases, so a bound on their number keeps checking linear.
 enum { MAX_INHERITANCE_DEPTH = 500 };
@@ -102,8 +102,6 @@ static const Scope *enter_path(Declarer *declarer, const Scope *scope, const Syn
     return scope_of_namespace(scope, namespace);
 }
 
-static bool is_declaration(const Syntax *member) { return member->kind == SYNTAX_NAMESPACE || declaration_is_type(member); }
-
 static void enter_members(Declarer *declarer, const Scope *scope, const Syntax *members) {
     SYNTAX_EACH (member, members) {
         if (member->kind == SYNTAX_NAMESPACE) {
@@ -111,8 +109,6 @@ static void enter_members(Declarer *declarer, const Scope *scope, const Syntax *
             enter_members(declarer, inner, member->as.namespace.members);
         } else if (declaration_is_type(member)) {
             enter_type(declarer, scope, member);
-        } else if (scope->namespace->outer) {
-            REPORT(declarer->symbols, member->name_span.start ? member->name_span : member->span, MEMBER_IN_NAMESPACE);
         }
     }
 }
@@ -120,15 +116,8 @@ static void enter_members(Declarer *declarer, const Scope *scope, const Syntax *
 static void enter_top_level_statements(Declarer *declarer, const Scope *scope, const Syntax *unit) {
     Symbols *symbols = declarer->symbols;
     Syntax *statements = syntax_new(symbols->arena, SYNTAX_LIST, unit->span);
-    bool is_in_order = true;
-    SYNTAX_EACH (member, unit->as.unit.members) {
-        if (is_declaration(member)) continue;
-        if (is_in_order && member_index > syntax_count(statements)) {
-            REPORT(symbols, member->span, STATEMENT_AFTER_DECLARATION);
-            is_in_order = false;
-        }
-        statements = syntax_append(symbols->arena, statements, member);
-    }
+    SYNTAX_EACH (member, unit->as.unit.members)
+        if (member->kind != SYNTAX_NAMESPACE && !declaration_is_type(member)) statements = syntax_append(symbols->arena, statements, member);
     if (!syntax_count(statements)) return;
     if (declarer->has_top_level_statements) REPORT(symbols, syntax_at(statements, 0)->span, STATEMENTS_IN_SEVERAL_FILES);
     else enter_type(declarer, scope, entry_top_level_class(symbols, statements));

@@ -1,7 +1,7 @@
 // Members that the language writes for the programmer. Each is formatted as C#, parsed, and bound like any other.
 // The text is read in a scope of the library's, so that no name in a script changes its meaning; it reaches the
 // script's types through aliases, of which `Self` is always one.
-#include "compiler/symbols/internal.h"
+#include "compiler/symbols/check.h"
 #include "grammar/parser.h"
 
 #define SYNTHESISED "System.Runtime.CompilerServices.Synthesised"
@@ -86,7 +86,7 @@ static bool is_readable_data(const Member *member) {
 void synthesise_positional_properties(TypeDefinition *record) {
     Member *constructor = record->details->primary_constructor;
     VECTOR_EACH (parameter, constructor->parameters) {
-        Member *existing = definition_find_inherited(record, parameter.name);
+        Member *existing = type_find_accessible(record->type, parameter.name, record);
         bool overrides = existing && existing->owner != record->type && existing->kind == MEMBER_PROPERTY &&
                          member_has(existing, MODIFIER_ABSTRACT);
         if (existing && !overrides) {
@@ -288,7 +288,7 @@ Member *synthesise_entry(Member *main) {
     bool has_status = type_is(main->type, KNOWN_INT) || type_is(main->type, KNOWN_TASK_OF);
     WRITE(&template, "static int Entry(string[] args) { %sSelf.Unspellable(%s)%s; %s}", has_status ? "return " : "",
           main->parameters.count ? "args" : "", is_task ? ".GetAwaiter().GetResult()" : "",
-          has_status ? "" : "return System.Runtime.ExitCode; ");
+          has_status ? "" : "return VirtualMachine.ExitCode; ");
     Member *entry = template_finish(&template).items[0];
     entry->name = name_of(template.symbols->names, "<Entry>$");
     return entry;

@@ -126,6 +126,7 @@ bool type_is_reference(Type *type);
 bool type_is_value(Type *type);
 bool type_is_unmanaged(Type *type); // It holds no reference at any depth.
 bool type_is_ref_struct(Type *type);
+bool type_may_be_ref_struct(Type *type); // Also a type parameter that allows one.
 bool type_is_sealed(Type *type);
 bool type_is_erroneous(Type *type); // It is or mentions the error type.
 
