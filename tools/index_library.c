@@ -66,7 +66,8 @@ static void enter_members(Indexer *indexer, Node *outer, const Syntax *members, 
             SYNTAX_EACH (directive, member->as.namespace.usings)
                 diagnostics_report(&indexer->diagnostics, directive->span, ERROR_NOT_SUPPORTED,
                                    "a using directive inside one of the library's namespaces");
-            enter_members(indexer, enter_path(indexer, outer, member->as.namespace.path), member->as.namespace.members, file);
+            enter_members(indexer, enter_path(indexer, outer, member->as.namespace.path), member->as.namespace.members,
+                          file);
         } else if (declaration_is_type(member)) {
             Node *type = node_child(indexer, outer, member->name, syntax_count(declaration_type_parameters(member)));
             if (type->parts.count && !(member->modifiers & type->parts.items[0].syntax->modifiers & MODIFIER_PARTIAL))
@@ -126,13 +127,14 @@ static void number_nodes(Indexer *indexer, Node *root) {
         node->row.is_namespace = node->arity < 0;
         node->row.outer = node->outer ? node->outer->number : 0;
         node->row.children = (LibraryRows){(uint32_t)indexer->nodes.count, (uint32_t)node->children.count};
-        if (node->children.count) qsort(node->children.items, (size_t)node->children.count, sizeof(Node *), compare_nodes);
+        if (node->children.count)
+            qsort(node->children.items, (size_t)node->children.count, sizeof(Node *), compare_nodes);
         VECTOR_EACH (child, node->children) VECTOR_PUSH(&indexer->arena, &indexer->nodes, child);
     }
 }
 
 static KnownType known_type(const Node *node) {
-#define KNOWN(known, namespace, type, type_arity, keyword) \
+#define KNOWN(known, namespace, type, type_arity, keyword)                                                             \
     if (node->arity == (type_arity) && name_is(node->full_name, namespace "." type)) return KNOWN_##known;
 #include "compiler/symbols/known_types.def"
 #undef KNOWN
@@ -183,7 +185,8 @@ static void index_members(Indexer *indexer, Node *type, Part part) {
         if (traits & DECLARES_EXTENSION) add_lookup(indexer, type->outer, member->name, type->number);
         if (type->row.is_whole) continue;
         add_member_lookups(indexer, type, member, (uint32_t)indexer->declarations.count);
-        VECTOR_PUSH(&indexer->arena, &indexer->declarations, (LibraryDeclaration){excerpt_of(indexer, part.file, member->span), traits});
+        VECTOR_PUSH(&indexer->arena, &indexer->declarations,
+                    (LibraryDeclaration){excerpt_of(indexer, part.file, member->span), traits});
         type->row.declarations.count++;
     }
 }
@@ -200,12 +203,14 @@ static void index_type(Indexer *indexer, Node *type) {
     }
     row->type_parameters = (LibraryRows){(uint32_t)indexer->type_parameters.count, (uint32_t)type->arity};
     SYNTAX_EACH (parameter, declaration_type_parameters(first))
-        VECTOR_PUSH(&indexer->arena, &indexer->type_parameters, (LibraryTypeParameter){spelling_of(indexer, parameter->name), parameter->modifiers});
+        VECTOR_PUSH(&indexer->arena, &indexer->type_parameters,
+                    (LibraryTypeParameter){spelling_of(indexer, parameter->name), parameter->modifiers});
 
     row->parts = (LibraryRows){(uint32_t)indexer->parts.count, (uint32_t)type->parts.count};
     row->declarations.first = (uint32_t)indexer->declarations.count;
     VECTOR_EACH (part, type->parts) {
-        VECTOR_PUSH(&indexer->arena, &indexer->parts, row->is_whole ? excerpt_of(indexer, part.file, part.syntax->span) : header_of(indexer, part));
+        VECTOR_PUSH(&indexer->arena, &indexer->parts,
+                    row->is_whole ? excerpt_of(indexer, part.file, part.syntax->span) : header_of(indexer, part));
         index_members(indexer, type, part);
     }
 }
@@ -215,7 +220,8 @@ static void index_lookups(Indexer *indexer, Node *node) {
     if (node->lookups.count) qsort(node->lookups.items, (size_t)node->lookups.count, sizeof(Lookup), compare_lookups);
     VECTOR_EACH (lookup, node->lookups) {
         if (lookup_index && compare_lookups(&lookup, &node->lookups.items[lookup_index - 1]) == 0) continue;
-        VECTOR_PUSH(&indexer->arena, &indexer->lookups, (LibraryLookup){spelling_of(indexer, lookup.name), lookup.target});
+        VECTOR_PUSH(&indexer->arena, &indexer->lookups,
+                    (LibraryLookup){spelling_of(indexer, lookup.name), lookup.target});
         node->row.names.count++;
     }
 }
@@ -225,8 +231,10 @@ static void index_lookups(Indexer *indexer, Node *node) {
 static void write_string(const char *text, size_t length) {
     putchar('"');
     for (const unsigned char *byte = (const unsigned char *)text; length--; byte++) {
-        if (*byte < ' ' || *byte > '~' || *byte == '"' || *byte == '\\' || *byte == '?') printf("\\%03o", *byte);
-        else putchar(*byte);
+        if (*byte < ' ' || *byte > '~' || *byte == '"' || *byte == '\\' || *byte == '?')
+            printf("\\%03o", *byte);
+        else
+            putchar(*byte);
         if (*byte == '\n' || !*byte) printf("\"\n\"");
     }
     puts("\"");

@@ -33,9 +33,11 @@ static bool report_cycle(TypeDefinition *from, TypeDefinition *target, unsigned 
 static bool closes_cycle(TypeDefinition *definition, Type *base, DiagnosticKind kind) {
     Symbols *symbols = definition_symbols(definition);
     base->definition->details->has_dependents = true;
-    if (!definition->details->has_dependents || !report_cycle(base->definition, definition, ++symbols->tables->last_mark))
+    if (!definition->details->has_dependents ||
+        !report_cycle(base->definition, definition, ++symbols->tables->last_mark))
         return false;
-    diagnostics_report(symbols->diagnostics, definition->span, kind, type_display(definition->type), type_display(base));
+    diagnostics_report(symbols->diagnostics, definition->span, kind, type_display(definition->type),
+                       type_display(base));
     return true;
 }
 
@@ -46,11 +48,16 @@ static bool is_special_class(const Type *type) {
 static void set_base_class(TypeDefinition *definition, Type *base, Span span) {
     Symbols *symbols = base->symbols;
     Type *type = definition->type, *earlier = definition->details->base;
-    if (earlier && !type_same(earlier, base)) REPORT(symbols, definition->span, PARTS_DIFFER_IN_BASE, type_display(type));
-    else if (type_has(base, MODIFIER_STATIC)) REPORT(symbols, definition->span, BASE_IS_STATIC, type_display(base));
-    else if (type_is_sealed(base)) REPORT(symbols, span, BASE_IS_SEALED, type_display(type), type_display(base));
-    else if (is_special_class(base) && !definition->is_library) REPORT(symbols, span, BASE_IS_SPECIAL, type_display(base));
-    else if (!closes_cycle(definition, base, ERROR_BASE_CYCLE)) definition->details->base = base;
+    if (earlier && !type_same(earlier, base))
+        REPORT(symbols, definition->span, PARTS_DIFFER_IN_BASE, type_display(type));
+    else if (type_has(base, MODIFIER_STATIC))
+        REPORT(symbols, definition->span, BASE_IS_STATIC, type_display(base));
+    else if (type_is_sealed(base))
+        REPORT(symbols, span, BASE_IS_SEALED, type_display(type), type_display(base));
+    else if (is_special_class(base) && !definition->is_library)
+        REPORT(symbols, span, BASE_IS_SPECIAL, type_display(base));
+    else if (!closes_cycle(definition, base, ERROR_BASE_CYCLE))
+        definition->details->base = base;
 }
 
 static void add_interface(TypeDefinition *definition, Type *interface, int first_of_part, Span span) {
@@ -66,9 +73,11 @@ static void add_interface(TypeDefinition *definition, Type *interface, int first
 }
 
 static void set_underlying_type(TypeDefinition *definition, Type *type, Span span) {
-    if (type_is_integral(type) && !type_is(type, KNOWN_CHAR) && !type_is(type, KNOWN_NINT) && !type_is(type, KNOWN_NUINT))
+    if (type_is_integral(type) && !type_is(type, KNOWN_CHAR) && !type_is(type, KNOWN_NINT) &&
+        !type_is(type, KNOWN_NUINT))
         definition->details->underlying = type;
-    else REPORT(type->symbols, span, ENUM_BASE_NOT_INTEGRAL);
+    else
+        REPORT(type->symbols, span, ENUM_BASE_NOT_INTEGRAL);
 }
 
 static void read_base_list(TypeDefinition *definition, TypePart part) {
@@ -80,15 +89,24 @@ static void read_base_list(TypeDefinition *definition, TypePart part) {
     SYNTAX_EACH (syntax, part.syntax->as.type.bases) {
         Type *base = scope_resolve_type(scope, syntax, symbols->diagnostics);
         Span span = syntax->span;
-        if (base->kind == TYPE_ERROR) details->has_unknown_base = true;
-        else if (definition->type->kind == TYPE_ENUM) set_underlying_type(definition, base, span);
-        else if (base->kind == TYPE_INTERFACE) add_interface(definition, base, first_of_part, span);
-        else if (base->kind == TYPE_PARAMETER) REPORT(symbols, span, BASE_IS_TYPE_PARAMETER, base->name);
-        else if (base->kind == TYPE_ARRAY) REPORT(symbols, span, BASE_IS_ARRAY);
-        else if (definition->type->kind != TYPE_CLASS) REPORT(symbols, span, BASE_NOT_INTERFACE, type_display(base));
-        else if (syntax_index == 0) set_base_class(definition, base, span);
-        else if (details->base) REPORT(symbols, span, SEVERAL_BASE_CLASSES, type_display(details->base), type_display(base));
-        else REPORT(symbols, span, BASE_CLASS_NOT_FIRST, type_display(base));
+        if (base->kind == TYPE_ERROR)
+            details->has_unknown_base = true;
+        else if (definition->type->kind == TYPE_ENUM)
+            set_underlying_type(definition, base, span);
+        else if (base->kind == TYPE_INTERFACE)
+            add_interface(definition, base, first_of_part, span);
+        else if (base->kind == TYPE_PARAMETER)
+            REPORT(symbols, span, BASE_IS_TYPE_PARAMETER, base->name);
+        else if (base->kind == TYPE_ARRAY)
+            REPORT(symbols, span, BASE_IS_ARRAY);
+        else if (definition->type->kind != TYPE_CLASS)
+            REPORT(symbols, span, BASE_NOT_INTERFACE, type_display(base));
+        else if (syntax_index == 0)
+            set_base_class(definition, base, span);
+        else if (details->base)
+            REPORT(symbols, span, SEVERAL_BASE_CLASSES, type_display(details->base), type_display(base));
+        else
+            REPORT(symbols, span, BASE_CLASS_NOT_FIRST, type_display(base));
     }
 }
 
@@ -198,7 +216,8 @@ bool type_derives_from(Type *type, Type *base) {
 
 bool type_has_unknown_base(Type *type) {
     for (; type; type = type_base(type))
-        if (type->definition && (definition_resolve_bases(type->definition), type->definition->details->has_unknown_base))
+        if (type->definition &&
+            (definition_resolve_bases(type->definition), type->definition->details->has_unknown_base))
             return true;
     return false;
 }

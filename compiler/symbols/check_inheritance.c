@@ -2,27 +2,15 @@
 #include "compiler/symbols/check.h"
 
 static void report(Member *member, DiagnosticKind kind, Member *other) {
-    diagnostics_report(member->owner->symbols->diagnostics, member->span, kind, member_display(member), member_display(other),
-                       type_display(other->type));
-}
-
-// Callers through `model` pass references to their own frames where it says `scoped`, so `member` must not keep them.
-static bool drops_scoped(Member *member, Member *model) {
-    bool can_keep = member->ref || type_may_be_ref_struct(member->type) || type_is_ref_struct(member->owner), is_dropped = false;
-    VECTOR_EACH (parameter, member->parameters) {
-        const Modifiers scoping = MODIFIER_SCOPED | MODIFIER_PARAMS;
-        bool is_on_stack = type_may_be_ref_struct(parameter.type);
-        can_keep |= is_on_stack && (parameter.ref == REF_MUTABLE || parameter.ref == REF_OUT);
-        is_dropped |= (is_on_stack || parameter.ref) && parameter.ref != REF_OUT &&
-                      model->parameters.items[parameter_index].modifiers & scoping && !(parameter.modifiers & scoping);
-    }
-    return can_keep && is_dropped;
+    diagnostics_report(member->owner->symbols->diagnostics, member->span, kind, member_display(member),
+                       member_display(other), type_display(other->type));
 }
 
 // From outside its assembly, a library's `protected internal` is just `protected`.
 static bool same_access(const Member *member, const Member *overridden) {
     bool is_foreign = overridden->owner->definition->is_library != member->owner->definition->is_library;
-    return (member->modifiers & ACCESS_MODIFIERS) == (overridden->modifiers & ACCESS_MODIFIERS & ~(is_foreign ? MODIFIER_INTERNAL : 0));
+    return (member->modifiers & ACCESS_MODIFIERS) ==
+           (overridden->modifiers & ACCESS_MODIFIERS & ~(is_foreign ? MODIFIER_INTERNAL : 0));
 }
 
 static bool result_fits(Member *member, Member *overridden) {
@@ -34,9 +22,12 @@ static bool result_fits(Member *member, Member *overridden) {
 static void check_overriding_accessor(Member *accessor, Member *property, DiagnosticKind if_missing) {
     if (!accessor) return;
     Member *overridden = member_overridden(accessor);
-    if (!overridden || !member_is_virtual(overridden)) report(accessor, if_missing, property);
-    else if (!same_access(accessor, overridden)) report(accessor, ERROR_OVERRIDE_CHANGES_ACCESS, overridden);
-    else if (accessor->is_init_only != overridden->is_init_only) report(accessor->links->property, ERROR_OVERRIDE_CHANGES_INIT, property);
+    if (!overridden || !member_is_virtual(overridden))
+        report(accessor, if_missing, property);
+    else if (!same_access(accessor, overridden))
+        report(accessor, ERROR_OVERRIDE_CHANGES_ACCESS, overridden);
+    else if (accessor->is_init_only != overridden->is_init_only)
+        report(accessor->links->property, ERROR_OVERRIDE_CHANGES_INIT, property);
 }
 
 static bool has_erroneous_member(Type *type, Name name) {
@@ -56,7 +47,11 @@ static void report_nothing_to_override(Member *member) {
     if (type_has_unknown_base(member->owner) || has_erroneous_member(member->owner, member->name)) return;
     Member *homonym = type_find_accessible(type_base(member->owner), member->name, member->owner->definition);
     if (homonym && homonym->kind != member->kind) {
-        report(member, member->kind == MEMBER_METHOD ? ERROR_OVERRIDDEN_NOT_METHOD : member->kind == MEMBER_EVENT ? ERROR_OVERRIDDEN_NOT_EVENT : ERROR_OVERRIDDEN_NOT_PROPERTY, homonym);
+        report(member,
+               member->kind == MEMBER_METHOD  ? ERROR_OVERRIDDEN_NOT_METHOD
+               : member->kind == MEMBER_EVENT ? ERROR_OVERRIDDEN_NOT_EVENT
+                                              : ERROR_OVERRIDDEN_NOT_PROPERTY,
+               homonym);
         return;
     }
     REPORT(symbols, member->span, NOTHING_TO_OVERRIDE, member_display(member));
@@ -65,9 +60,11 @@ static void report_nothing_to_override(Member *member) {
 
 // In a class that is not abstract, the same mistake is reported as the missing override.
 static void check_hiding(Member *member) {
-    if (!type_has(member->owner, MODIFIER_ABSTRACT) || (member->modifiers & ACCESS_MODIFIERS) == MODIFIER_PRIVATE) return;
+    if (!type_has(member->owner, MODIFIER_ABSTRACT) || (member->modifiers & ACCESS_MODIFIERS) == MODIFIER_PRIVATE)
+        return;
     Member *hidden = type_find_accessible(type_base(member->owner), member->name, member->owner->definition);
-    if (hidden && member_has(hidden, MODIFIER_ABSTRACT) && member_matches(hidden, member)) report(member, ERROR_HIDES_ABSTRACT, hidden);
+    if (hidden && member_has(hidden, MODIFIER_ABSTRACT) && member_matches(hidden, member))
+        report(member, ERROR_HIDES_ABSTRACT, hidden);
 }
 
 void check_override(Member *member) {
@@ -76,16 +73,25 @@ void check_override(Member *member) {
         return;
     }
     Member *overridden = member_overridden(member);
-    if (!overridden) report_nothing_to_override(member);
-    else if (name_is(member->name, "Finalize") && type_is(member_original(member)->owner, KNOWN_OBJECT)) report(member, ERROR_FINALIZE_OVERRIDDEN, overridden);
-    else if (!member_is_virtual(overridden)) report(member, ERROR_OVERRIDDEN_NOT_VIRTUAL, overridden);
-    else if (member_has(overridden, MODIFIER_SEALED)) report(member, ERROR_OVERRIDDEN_IS_SEALED, overridden);
-    else if (!same_access(member, overridden)) report(member, ERROR_OVERRIDE_CHANGES_ACCESS, overridden);
-    else if (member->ref != overridden->ref) report(member, ERROR_OVERRIDE_CHANGES_REF, overridden);
-    else if (type_is_erroneous(member->type)) return;
-    else if (!result_fits(member, overridden)) report(member, member->kind == MEMBER_METHOD ? ERROR_OVERRIDE_CHANGES_RESULT : ERROR_OVERRIDE_CHANGES_TYPE, overridden);
-    else if (overridden->modifiers & ~member->modifiers & MODIFIER_REQUIRED) report(member, ERROR_OVERRIDE_DROPS_REQUIRED, overridden);
-    else if (drops_scoped(member, overridden)) report(member, ERROR_SCOPED_DIFFERS, overridden);
+    if (!overridden)
+        report_nothing_to_override(member);
+    else if (name_is(member->name, "Finalize") && type_is(member_original(member)->owner, KNOWN_OBJECT))
+        report(member, ERROR_FINALIZE_OVERRIDDEN, overridden);
+    else if (!member_is_virtual(overridden))
+        report(member, ERROR_OVERRIDDEN_NOT_VIRTUAL, overridden);
+    else if (member_has(overridden, MODIFIER_SEALED))
+        report(member, ERROR_OVERRIDDEN_IS_SEALED, overridden);
+    else if (!same_access(member, overridden))
+        report(member, ERROR_OVERRIDE_CHANGES_ACCESS, overridden);
+    else if (member->ref != overridden->ref)
+        report(member, ERROR_OVERRIDE_CHANGES_REF, overridden);
+    else if (type_is_erroneous(member->type))
+        return;
+    else if (!result_fits(member, overridden))
+        report(member, member->kind == MEMBER_METHOD ? ERROR_OVERRIDE_CHANGES_RESULT : ERROR_OVERRIDE_CHANGES_TYPE,
+               overridden);
+    else if (overridden->modifiers & ~member->modifiers & MODIFIER_REQUIRED)
+        report(member, ERROR_OVERRIDE_DROPS_REQUIRED, overridden);
     else {
         check_overriding_accessor(member->links->getter, overridden, ERROR_OVERRIDE_ADDS_GETTER);
         check_overriding_accessor(member->links->setter, overridden, ERROR_OVERRIDE_ADDS_SETTER);
@@ -103,21 +109,25 @@ void check_explicit_implementation(Check *check) {
     Type *interface = member->links->interface;
     REJECT_TYPE(check, interface->kind != TYPE_INTERFACE, EXPLICIT_NOT_INTERFACE, interface);
     if (check->has_failed || member_is_erroneous(member) || type_has_unknown_base(member->owner)) return;
-    REJECT_TYPE(check, !contains(definition_own_interfaces(member->owner->definition), interface), EXPLICIT_NOT_LISTED, interface);
+    REJECT_TYPE(check, !contains(definition_own_interfaces(member->owner->definition), interface), EXPLICIT_NOT_LISTED,
+                interface);
     Member *implemented = member_implemented(member);
     REJECT_TYPE(check, !implemented, EXPLICIT_NOT_FOUND, interface);
     Member *accessors[] = {member->links->getter, member->links->setter};
     for (int i = 0; implemented && i < COUNT_OF(accessors); i++)
-        if (accessors[i] && !member_implemented(accessors[i])) report(accessors[i], ERROR_EXPLICIT_ADDS_ACCESSOR, implemented);
+        if (accessors[i] && !member_implemented(accessors[i]))
+            report(accessors[i], ERROR_EXPLICIT_ADDS_ACCESSOR, implemented);
 }
 
 // A class that is not abstract has answered for its own bases.
 static void check_abstract_members(Type *type) {
     for (Type *base = type_base(type); type_has(base, MODIFIER_ABSTRACT); base = type_base(base)) {
-        MemberList methods = type_overridables(base);
+        MemberList methods = type_virtuals(base);
         VECTOR_EACH (method, methods)
-            if (member_has(method, MODIFIER_ABSTRACT) && member_find_override(type, method) == method && !has_erroneous_member(type, method->name))
-                REPORT(type->symbols, type->definition->span, ABSTRACT_UNIMPLEMENTED, type_display(type), member_display(method));
+            if (member_has(method, MODIFIER_ABSTRACT) && member_find_override(type, method) == method &&
+                !has_erroneous_member(type, method->name))
+                REPORT(type->symbols, type->definition->span, ABSTRACT_UNIMPLEMENTED, type_display(type),
+                       member_display(method));
     }
 }
 
@@ -151,7 +161,8 @@ static DiagnosticKind near_miss_error(Member *candidate, Member *wanted) {
     if (member_is_static(candidate) != member_is_static(wanted))
         return member_is_static(candidate) ? ERROR_IMPLEMENTATION_IS_STATIC : ERROR_IMPLEMENTATION_NOT_STATIC;
     if (!member_has(candidate, MODIFIER_PUBLIC))
-        return candidate->role == ROLE_ACCESSOR ? ERROR_IMPLEMENTING_ACCESSOR_NOT_PUBLIC : ERROR_IMPLEMENTATION_NOT_PUBLIC;
+        return candidate->role == ROLE_ACCESSOR ? ERROR_IMPLEMENTING_ACCESSOR_NOT_PUBLIC
+                                                : ERROR_IMPLEMENTATION_NOT_PUBLIC;
     return candidate->ref != wanted->ref ? ERROR_IMPLEMENTATION_CHANGES_REF : ERROR_IMPLEMENTATION_CHANGES_RESULT;
 }
 
@@ -160,7 +171,8 @@ static void report_unimplemented(Type *type, Member *wanted, Span span) {
     if (property && !member_find_implementation(type, property)) wanted = property; // Both accessors give one error.
     if (member_is_erroneous(wanted) || has_erroneous_member(type, wanted->name)) return;
     Member *candidate = find_near_miss(type, wanted);
-    diagnostics_report(type->symbols->diagnostics, span, candidate ? near_miss_error(candidate, wanted) : ERROR_INTERFACE_UNIMPLEMENTED,
+    diagnostics_report(type->symbols->diagnostics, span,
+                       candidate ? near_miss_error(candidate, wanted) : ERROR_INTERFACE_UNIMPLEMENTED,
                        type_display(type), member_display(wanted), candidate ? member_display(candidate) : "");
 }
 
@@ -169,17 +181,21 @@ static void check_implementation(Type *type, Member *wanted, Span span) {
     Member *found = member_find_implementation(type, wanted);
     if (found) {
         if (found->is_init_only != wanted->is_init_only)
-            REPORT(symbols, span, IMPLEMENTATION_CHANGES_INIT, type_display(type), member_display(wanted), member_display(found));
-        else if (!same_constraints(found, wanted)) report(found, ERROR_IMPLEMENTATION_CHANGES_CONSTRAINTS, wanted);
-        else if (drops_scoped(found, wanted)) report(found, ERROR_SCOPED_DIFFERS, wanted);
+            REPORT(symbols, span, IMPLEMENTATION_CHANGES_INIT, type_display(type), member_display(wanted),
+                   member_display(found));
+        else if (!same_constraints(found, wanted))
+            report(found, ERROR_IMPLEMENTATION_CHANGES_CONSTRAINTS, wanted);
         return;
     }
     bool is_built_in = type_is_primitive(type) && wanted->role == ROLE_OPERATOR;
     if (is_built_in || contains(type_interfaces(type_base(type)), wanted->owner)) return;
     Member *rival, *fallback = member_find_default(type, wanted, &rival);
-    if (rival) REPORT(symbols, span, DEFAULTS_CONFLICT, type_display(type), member_display(fallback), member_display(rival));
-    else if (member_has(fallback, MODIFIER_ABSTRACT)) report_unimplemented(type, wanted, span);
-    else if (type_is_ref_struct(type) && !member_is_static(wanted)) REPORT(symbols, span, REF_STRUCT_USES_DEFAULT, type_display(type), member_display(wanted));
+    if (rival)
+        REPORT(symbols, span, DEFAULTS_CONFLICT, type_display(type), member_display(fallback), member_display(rival));
+    else if (member_has(fallback, MODIFIER_ABSTRACT))
+        report_unimplemented(type, wanted, span);
+    else if (type_is_ref_struct(type) && !member_is_static(wanted))
+        REPORT(symbols, span, REF_STRUCT_USES_DEFAULT, type_display(type), member_display(wanted));
 }
 
 // Where the base list names the interface, or one that inherits it.
@@ -199,7 +215,7 @@ void check_implementations(TypeDefinition *definition) {
     TypeList interfaces = definition_own_interfaces(definition);
     VECTOR_EACH (interface, interfaces) {
         Span span = span_of_interface(definition, interface);
-        MemberList methods = type_overridables(interface);
+        MemberList methods = type_virtuals(interface);
         VECTOR_EACH (method, methods) check_implementation(type, method, span);
     }
 }

@@ -11,11 +11,16 @@ void check_reject(Check *check, bool is_broken, DiagnosticKind kind, Type *type)
 
 bool check_modifiers(Symbols *symbols, Modifiers written, Modifiers allowed, Span span) {
     Modifiers access = written & ACCESS_MODIFIERS, invalid = written & ~allowed;
-    bool is_combined = access == (MODIFIER_PROTECTED | MODIFIER_INTERNAL) || access == (MODIFIER_PRIVATE | MODIFIER_PROTECTED);
-    if (invalid == MODIFIER_PARTIAL) REPORT(symbols, span, PARTIAL_NOT_VALID);
-    else if (invalid) REPORT(symbols, span, MODIFIER_NOT_VALID, modifier_display(symbols->arena, invalid));
-    else if (access & (access - 1) && !is_combined) REPORT(symbols, span, SEVERAL_ACCESS_MODIFIERS, modifier_display(symbols->arena, access));
-    else return true;
+    bool is_combined =
+        access == (MODIFIER_PROTECTED | MODIFIER_INTERNAL) || access == (MODIFIER_PRIVATE | MODIFIER_PROTECTED);
+    if (invalid == MODIFIER_PARTIAL)
+        REPORT(symbols, span, PARTIAL_NOT_VALID);
+    else if (invalid)
+        REPORT(symbols, span, MODIFIER_NOT_VALID, modifier_display(symbols->arena, invalid));
+    else if (access & (access - 1) && !is_combined)
+        REPORT(symbols, span, SEVERAL_ACCESS_MODIFIERS, modifier_display(symbols->arena, access));
+    else
+        return true;
     return false;
 }
 
@@ -25,12 +30,14 @@ static bool is_indexer(const Member *member) { return name_is(member->name, "thi
 static Modifiers allowed_on_function(const Member *member) {
     TypeKind owner = member->owner->kind;
     Modifiers allowed = MODIFIER_EXTERN | MODIFIER_EVENT | (is_indexer(member) ? 0 : MODIFIER_STATIC) |
-                        (member->kind == MEMBER_METHOD ? MODIFIER_ASYNC : 0) | (owner == TYPE_STRUCT ? MODIFIER_READONLY : 0);
+                        (member->kind == MEMBER_METHOD ? MODIFIER_ASYNC : 0) |
+                        (owner == TYPE_STRUCT ? MODIFIER_READONLY : 0);
     if (member->links->interface) return allowed | (owner == TYPE_INTERFACE ? MODIFIER_ABSTRACT : 0);
     allowed |= ACCESS_MODIFIERS | MODIFIER_NEW | MODIFIER_PARTIAL;
     if (owner != TYPE_STRUCT) allowed |= MODIFIER_VIRTUAL | MODIFIER_ABSTRACT | MODIFIER_SEALED;
     if (owner != TYPE_INTERFACE) allowed |= MODIFIER_OVERRIDE;
-    bool may_be_required = member->kind == MEMBER_PROPERTY && !is_indexer(member) && owner != TYPE_INTERFACE && !member_is_static(member);
+    bool may_be_required =
+        member->kind == MEMBER_PROPERTY && !is_indexer(member) && owner != TYPE_INTERFACE && !member_is_static(member);
     return allowed | (may_be_required ? MODIFIER_REQUIRED : 0);
 }
 
@@ -38,7 +45,8 @@ static Modifiers allowed_on_field(const Member *field) {
     Modifiers allowed = ACCESS_MODIFIERS | MODIFIER_NEW | MODIFIER_ABSTRACT; // `abstract` has an error of its own.
     if (field->ref) return allowed | MODIFIER_READONLY;
     if (member_has(field, MODIFIER_CONST)) return allowed | MODIFIER_CONST | MODIFIER_STATIC;
-    return allowed | MODIFIER_READONLY | MODIFIER_VOLATILE | (member_is_static(field) ? MODIFIER_STATIC : MODIFIER_REQUIRED);
+    return allowed | MODIFIER_READONLY | MODIFIER_VOLATILE |
+           (member_is_static(field) ? MODIFIER_STATIC : MODIFIER_REQUIRED);
 }
 
 static Modifiers allowed_modifiers(const Member *member) {
@@ -66,13 +74,17 @@ static void check_virtuality(Check *check) {
     bool is_abstract = member_has(member, MODIFIER_ABSTRACT), is_override = member_has(member, MODIFIER_OVERRIDE);
     bool is_private = (member->modifiers & ACCESS_MODIFIERS) == MODIFIER_PRIVATE && !member->links->interface;
     REJECT(check, is_private && member_is_virtual(member), VIRTUAL_IS_PRIVATE);
-    REJECT(check, member_is_static(member) && member_is_virtual(member) && owner->kind != TYPE_INTERFACE, STATIC_MEMBER_VIRTUAL);
+    REJECT(check, member_is_static(member) && member_is_virtual(member) && owner->kind != TYPE_INTERFACE,
+           STATIC_MEMBER_VIRTUAL);
     REJECT(check, is_override && member_has(member, MODIFIER_NEW | MODIFIER_VIRTUAL), OVERRIDE_ALSO_NEW);
-    REJECT(check, member_has(member, MODIFIER_SEALED) && !is_override && owner->kind != TYPE_INTERFACE, SEALED_WITHOUT_OVERRIDE);
+    REJECT(check, member_has(member, MODIFIER_SEALED) && !is_override && owner->kind != TYPE_INTERFACE,
+           SEALED_WITHOUT_OVERRIDE);
     REJECT(check, is_abstract && member_has(member, MODIFIER_SEALED), ABSTRACT_ALSO_SEALED);
     REJECT(check, is_abstract && member_has(member, MODIFIER_VIRTUAL), ABSTRACT_ALSO_VIRTUAL);
-    REJECT_TYPE(check, is_abstract && owner->kind == TYPE_CLASS && !type_has(owner, MODIFIER_ABSTRACT), ABSTRACT_IN_CONCRETE_TYPE, owner);
-    REJECT_TYPE(check, member_has(member, MODIFIER_VIRTUAL) && type_has(owner, MODIFIER_SEALED), VIRTUAL_IN_SEALED_TYPE, owner);
+    REJECT_TYPE(check, is_abstract && owner->kind == TYPE_CLASS && !type_has(owner, MODIFIER_ABSTRACT),
+                ABSTRACT_IN_CONCRETE_TYPE, owner);
+    REJECT_TYPE(check, member_has(member, MODIFIER_VIRTUAL) && type_has(owner, MODIFIER_SEALED), VIRTUAL_IN_SEALED_TYPE,
+                owner);
     REJECT(check, member_is_static(member) && member_has(member, MODIFIER_READONLY), STATIC_MEMBER_READONLY);
 }
 
@@ -88,16 +100,22 @@ static void check_placement(Check *check) {
         REJECT_TYPE(check, !member_is_static(member), INSTANCE_MEMBER_IN_STATIC_CLASS, owner);
     }
     REJECT(check, member->role == ROLE_DESTRUCTOR && owner->kind != TYPE_CLASS, DESTRUCTOR_OUTSIDE_CLASS);
-    REJECT(check, owner->kind == TYPE_STRUCT && member_has(member, MODIFIER_PROTECTED) && !member_has(member, MODIFIER_OVERRIDE), PROTECTED_IN_STRUCT);
+    REJECT(check,
+           owner->kind == TYPE_STRUCT && member_has(member, MODIFIER_PROTECTED) &&
+               !member_has(member, MODIFIER_OVERRIDE),
+           PROTECTED_IN_STRUCT);
     REJECT(check, member->name == owner->definition->name && !member->links->interface, NAMED_LIKE_ITS_TYPE);
-    REJECT(check, type_has(owner, MODIFIER_RECORD) && name_is(member->name, "Clone") && !member->links->interface, RECORD_MEMBER_NAMED_CLONE);
-    REJECT_TYPE(check, member_has(member, MODIFIER_PARTIAL) && !type_has(owner, MODIFIER_PARTIAL), PARTIAL_MEMBER_IN_WHOLE_TYPE, owner);
+    REJECT(check, type_has(owner, MODIFIER_RECORD) && name_is(member->name, "Clone") && !member->links->interface,
+           RECORD_MEMBER_NAMED_CLONE);
+    REJECT_TYPE(check, member_has(member, MODIFIER_PARTIAL) && !type_has(owner, MODIFIER_PARTIAL),
+                PARTIAL_MEMBER_IN_WHOLE_TYPE, owner);
 }
 
 static void check_required(Check *check, Member *setter) {
     Member *member = check->member;
     if (!member_has(member, MODIFIER_REQUIRED)) return;
-    REJECT(check, !setter || (setter->kind == MEMBER_FIELD && member_has(setter, MODIFIER_READONLY)), REQUIRED_NOT_SETTABLE);
+    REJECT(check, !setter || (setter->kind == MEMBER_FIELD && member_has(setter, MODIFIER_READONLY)),
+           REQUIRED_NOT_SETTABLE);
     if (!setter) return;
     TypeDefinition *owner = member->owner->definition;
     bool is_visible = member_has(setter, MODIFIER_PUBLIC);
@@ -111,13 +129,14 @@ static void check_storage(Check *check) {
     Member *field = check->member;
     bool is_on_stack = type_is_ref_struct(field->owner) && !member_is_static(field);
     REJECT(check, field->ref && !is_on_stack, REF_FIELD_OUTSIDE_REF_STRUCT);
-    REJECT_TYPE(check, field->ref && type_may_be_ref_struct(field->type), REF_FIELD_TO_REF_STRUCT, field->type);
-    REJECT_TYPE(check, !is_on_stack && type_may_be_ref_struct(field->type), FIELD_OF_REF_STRUCT, field->type);
+    REJECT_TYPE(check, field->ref && type_is_ref_struct(field->type), REF_FIELD_TO_REF_STRUCT, field->type);
+    REJECT_TYPE(check, !is_on_stack && type_is_ref_struct(field->type), FIELD_OF_REF_STRUCT, field->type);
 }
 
 static bool is_read_atomically(Type *type) {
     Type *plain = type_enum_underlying(type);
-    return type_is_reference(type) || (plain->known >= KNOWN_BOOL && plain->known <= KNOWN_NUINT) || type_is(plain, KNOWN_FLOAT);
+    return type_is_reference(type) || (plain->known >= KNOWN_BOOL && plain->known <= KNOWN_NUINT) ||
+           type_is(plain, KNOWN_FLOAT);
 }
 
 static void check_field(Check *check) {
@@ -129,7 +148,8 @@ static void check_field(Check *check) {
     REJECT_TYPE(check, type_has(type, MODIFIER_STATIC), FIELD_OF_STATIC_TYPE, type);
     if (!member_is_static(field)) {
         REJECT(check, field->owner->kind == TYPE_INTERFACE, FIELD_IN_INTERFACE);
-        REJECT(check, type_has(field->owner, MODIFIER_READONLY) && !member_has(field, MODIFIER_READONLY), FIELD_NOT_READONLY);
+        REJECT(check, type_has(field->owner, MODIFIER_READONLY) && !member_has(field, MODIFIER_READONLY),
+               FIELD_NOT_READONLY);
     }
     if (member_has(field, MODIFIER_VOLATILE)) {
         REJECT(check, member_has(field, MODIFIER_READONLY), VOLATILE_ALSO_READONLY);
@@ -138,7 +158,8 @@ static void check_field(Check *check) {
     if (member_has(field, MODIFIER_CONST)) {
         bool has_literals = type_is_primitive(type) || type_is(type, KNOWN_DECIMAL);
         REJECT(check, field->links->declaration->modifiers & MODIFIER_STATIC, CONSTANT_MARKED_STATIC);
-        REJECT_TYPE(check, type->kind == TYPE_PARAMETER || (type->kind == TYPE_STRUCT && !has_literals), CONSTANT_FIELD_TYPE_INVALID, type);
+        REJECT_TYPE(check, type->kind == TYPE_PARAMETER || (type->kind == TYPE_STRUCT && !has_literals),
+                    CONSTANT_FIELD_TYPE_INVALID, type);
         REJECT(check, !member_initializer(field), CONSTANT_FIELD_WITHOUT_VALUE);
     }
     check_required(check, field);
@@ -176,8 +197,11 @@ static void check_constructor(Check *check) {
     Type *owner = constructor->owner;
     bool calls_this = initializer && initializer->as.invocation.target->kind == SYNTAX_THIS;
     REJECT(check, owner->kind == TYPE_INTERFACE, CONSTRUCTOR_IN_INTERFACE);
-    REJECT(check, owner->kind == TYPE_STRUCT && !constructor->parameters.count && !member_has(constructor, MODIFIER_PUBLIC), STRUCT_CONSTRUCTOR_NOT_PUBLIC);
-    REJECT(check, type_primary_constructor(owner) && !calls_this && !member_is_copy_constructor(constructor), PRIMARY_CONSTRUCTOR_SKIPPED);
+    REJECT(check,
+           owner->kind == TYPE_STRUCT && !constructor->parameters.count && !member_has(constructor, MODIFIER_PUBLIC),
+           STRUCT_CONSTRUCTOR_NOT_PUBLIC);
+    REJECT(check, type_primary_constructor(owner) && !calls_this && !member_is_copy_constructor(constructor),
+           PRIMARY_CONSTRUCTOR_SKIPPED);
 }
 
 static void check_method(Check *check) {
@@ -194,7 +218,8 @@ static unsigned audience(Modifiers modifiers) {
     enum { LOCAL_HEIRS = 1, FOREIGN_HEIRS = 2, NEIGHBOURS = 4, STRANGERS = 8 };
     if (modifiers & MODIFIER_PUBLIC) return LOCAL_HEIRS | FOREIGN_HEIRS | NEIGHBOURS | STRANGERS;
     if (modifiers & MODIFIER_PRIVATE) return modifiers & MODIFIER_PROTECTED ? LOCAL_HEIRS : 0;
-    return LOCAL_HEIRS | (modifiers & MODIFIER_PROTECTED ? FOREIGN_HEIRS : 0) | (modifiers & MODIFIER_INTERNAL ? NEIGHBOURS : 0);
+    return LOCAL_HEIRS | (modifiers & MODIFIER_PROTECTED ? FOREIGN_HEIRS : 0) |
+           (modifiers & MODIFIER_INTERNAL ? NEIGHBOURS : 0);
 }
 
 static bool has_own_access(const Member *accessor) {
@@ -204,8 +229,10 @@ static bool has_own_access(const Member *accessor) {
 static void check_accessor(Member *accessor) {
     if (!accessor->syntax) return;
     Member *property = accessor->links->property;
-    Modifiers allowed = (property->links->interface ? 0 : ACCESS_MODIFIERS) | (accessor->owner->kind == TYPE_STRUCT ? MODIFIER_READONLY : 0);
-    Check check = {accessor, accessor->span, !check_modifiers(accessor->owner->symbols, accessor->syntax->modifiers, allowed, accessor->span)};
+    Modifiers allowed = (property->links->interface ? 0 : ACCESS_MODIFIERS) |
+                        (accessor->owner->kind == TYPE_STRUCT ? MODIFIER_READONLY : 0);
+    Check check = {accessor, accessor->span,
+                   !check_modifiers(accessor->owner->symbols, accessor->syntax->modifiers, allowed, accessor->span)};
     REJECT(&check, accessor != property->links->getter && accessor != property->links->setter, ACCESSOR_REPEATED);
     REJECT(&check, property->kind == MEMBER_EVENT && !accessor->syntax->as.function.body, EVENT_ACCESSOR_WITHOUT_BODY);
     REJECT(&check, accessor->is_init_only && member_is_static(accessor), INIT_ON_STATIC);
@@ -225,7 +252,10 @@ static void check_property(Check *check) {
     REJECT(check, !getter && !setter, PROPERTY_WITHOUT_ACCESSORS);
     REJECT(check, is_indexer(property) && !property->parameters.count, INDEXER_WITHOUT_PARAMETERS);
     REJECT(check, has_own_access(getter) && has_own_access(setter), BOTH_ACCESSORS_RESTRICTED);
-    REJECT(check, (has_own_access(getter) || has_own_access(setter)) && !(getter && setter) && !member_has(property, MODIFIER_OVERRIDE), ONLY_ACCESSOR_RESTRICTED);
+    REJECT(check,
+           (has_own_access(getter) || has_own_access(setter)) && !(getter && setter) &&
+               !member_has(property, MODIFIER_OVERRIDE),
+           ONLY_ACCESSOR_RESTRICTED);
     if (member_has(property, MODIFIER_PARTIAL)) {
         REJECT(check, declaration_has_body(syntax), PARTIAL_PROPERTY_UNDEFINED);
         REJECT(check, true, PARTIAL_PROPERTY_UNIMPLEMENTED);
@@ -260,7 +290,7 @@ static void check_primary_constructor(Check *check) {
         if (!type_captured_parameter(constructor->owner, parameter.name)) continue;
         Check capture = {constructor, parameter.syntax->name_span, false};
         REJECT(&capture, parameter.ref != REF_NONE, CAPTURED_PARAMETER_IS_REF);
-        REJECT_TYPE(&capture, type_may_be_ref_struct(parameter.type), CAPTURED_PARAMETER_IS_REF_STRUCT, parameter.type);
+        REJECT_TYPE(&capture, type_is_ref_struct(parameter.type), CAPTURED_PARAMETER_IS_REF_STRUCT, parameter.type);
     }
 }
 
@@ -269,10 +299,14 @@ static bool check_form(Member *member) {
     Symbols *symbols = member->owner->symbols;
     const Syntax *declaration = member->links->declaration;
     Name type_name = member->owner->definition->name;
-    if (declaration->kind == SYNTAX_CONSTRUCTOR && declaration->name != type_name) REPORT(symbols, member->span, RESULT_TYPE_MISSING, declaration->name);
-    else if (declaration->kind == SYNTAX_DESTRUCTOR && declaration->name != type_name) REPORT(symbols, member->span, DESTRUCTOR_MISNAMED, type_name);
-    else if (declaration->modifiers & MODIFIER_EXTERN && !member->scope->is_library) REPORT(symbols, member->span, NOT_SUPPORTED, "calling native code through 'extern'");
-    else return check_modifiers(symbols, declaration->modifiers, allowed_modifiers(member), member->span);
+    if (declaration->kind == SYNTAX_CONSTRUCTOR && declaration->name != type_name)
+        REPORT(symbols, member->span, RESULT_TYPE_MISSING, declaration->name);
+    else if (declaration->kind == SYNTAX_DESTRUCTOR && declaration->name != type_name)
+        REPORT(symbols, member->span, DESTRUCTOR_MISNAMED, type_name);
+    else if (declaration->modifiers & MODIFIER_EXTERN && !member->scope->is_library)
+        REPORT(symbols, member->span, NOT_SUPPORTED, "calling native code through 'extern'");
+    else
+        return check_modifiers(symbols, declaration->modifiers, allowed_modifiers(member), member->span);
     return false;
 }
 
@@ -297,8 +331,10 @@ void check_member(Member *member) {
     case MEMBER_EVENT: check_event(&check); break;
     }
     check_signature(&check);
-    if (member->links->interface) check_explicit_implementation(&check);
-    else if (!check.has_failed && member->role == ROLE_ORDINARY) check_override(member);
+    if (member->links->interface)
+        check_explicit_implementation(&check);
+    else if (!check.has_failed && member->role == ROLE_ORDINARY)
+        check_override(member);
 }
 
 // `written` stands in for `expected`, which the record's other members call.
@@ -307,7 +343,8 @@ void check_record_member(Member *written, Member *expected) {
     Modifiers access = expected->modifiers & ACCESS_MODIFIERS;
     if (written->role == ROLE_ACCESSOR) return;
     if (written->role == ROLE_CONSTRUCTOR) {
-        REJECT(&check, access == MODIFIER_PROTECTED && !member_has(written, MODIFIER_PUBLIC | MODIFIER_PROTECTED), COPY_CONSTRUCTOR_HIDDEN);
+        REJECT(&check, access == MODIFIER_PROTECTED && !member_has(written, MODIFIER_PUBLIC | MODIFIER_PROTECTED),
+               COPY_CONSTRUCTOR_HIDDEN);
         return;
     }
     if (member_has(expected, MODIFIER_OVERRIDE)) {

@@ -10,8 +10,8 @@ static const TokenKind pairs[][2] = {
 
 // An interface's operators work on the type parameter that stands for the implementing type.
 static bool is_own_type(const Member *method, Type *type) {
-    return type_same(type_without_nullable(type), method->owner) || type_same(type, method->owner) || type->kind == TYPE_ERROR ||
-           (method->owner->kind == TYPE_INTERFACE && type->kind == TYPE_PARAMETER);
+    return type_same(type_without_nullable(type), method->owner) || type_same(type, method->owner) ||
+           type->kind == TYPE_ERROR || (method->owner->kind == TYPE_INTERFACE && type->kind == TYPE_PARAMETER);
 }
 
 static void check_conversion(Check *check) {
@@ -29,16 +29,18 @@ static void check_conversion(Check *check) {
 static void check_operands(Check *check) {
     Member *method = check->member;
     TokenKind token = method->syntax->token;
-    Type *owner = method->owner, *first = method->parameters.items[0].type, *last = VECTOR_LAST(method->parameters).type;
+    Type *owner = method->owner, *first = method->parameters.items[0].type,
+         *last = VECTOR_LAST(method->parameters).type;
     if (token == TOKEN_IMPLICIT || token == TOKEN_EXPLICIT) {
         check_conversion(check);
     } else if (token == TOKEN_PLUS_PLUS || token == TOKEN_MINUS_MINUS) {
         REJECT_TYPE(check, !is_own_type(method, first), INCREMENT_OPERAND_FOREIGN, owner);
         REJECT_TYPE(check, !type_is_subtype(method->type, first), INCREMENT_RESULT_FOREIGN, first);
-    } else if (token == TOKEN_LESS_LESS || token == TOKEN_GREATER_GREATER || token == TOKEN_GREATER_GREATER_GREATER) {
+    } else if (token == TOKEN_SHIFT_LEFT || token == TOKEN_SHIFT_RIGHT || token == TOKEN_UNSIGNED_SHIFT_RIGHT) {
         REJECT_TYPE(check, !is_own_type(method, first), SHIFT_OPERAND_FOREIGN, owner);
     } else if (method->parameters.count == 1) {
-        REJECT(check, (token == TOKEN_TRUE || token == TOKEN_FALSE) && !type_is(method->type, KNOWN_BOOL), TRUTH_RESULT_NOT_BOOL);
+        REJECT(check, (token == TOKEN_TRUE || token == TOKEN_FALSE) && !type_is(method->type, KNOWN_BOOL),
+               TRUTH_RESULT_NOT_BOOL);
         REJECT_TYPE(check, !is_own_type(method, first), UNARY_OPERAND_FOREIGN, owner);
     } else {
         REJECT_TYPE(check, !is_own_type(method, first) && !is_own_type(method, last), BINARY_OPERANDS_FOREIGN, owner);
@@ -47,9 +49,12 @@ static void check_operands(Check *check) {
 
 static void check_partner(Member *method, TokenKind token) {
     Symbols *symbols = method->owner->symbols;
-    MemberList candidates = type_members_named(method->owner, declaration_operator_name(symbols->names, token, method->parameters.count, false));
+    MemberList candidates = type_members_named(
+        method->owner, declaration_operator_name(symbols->names, token, method->parameters.count, false));
     VECTOR_EACH (candidate, candidates)
-        if (member_is_erroneous(candidate) || (member_matches(candidate, method) && member_same_result(candidate, method))) return;
+        if (member_is_erroneous(candidate) ||
+            (member_matches(candidate, method) && member_same_result(candidate, method)))
+            return;
     REPORT(symbols, method->span, OPERATOR_UNPAIRED, member_display(method), token_text(token));
 }
 

@@ -9,7 +9,8 @@ static TypeDefinition *find_cycle_through(Type *type) {
     if (type->kind != TYPE_STRUCT || (type->definition->is_library && !type->arguments.count)) return NULL;
     TypeDefinition *head = find_layout_cycle(type->definition);
     VECTOR_EACH (parameter, type->definition->type->arguments)
-        if (!head && parameter->cache->is_held_by_value) head = find_cycle_through(type->arguments.items[parameter_index]);
+        if (!head && parameter->cache->is_held_by_value)
+            head = find_cycle_through(type->arguments.items[parameter_index]);
     return head;
 }
 
@@ -23,7 +24,8 @@ static TypeDefinition *find_layout_cycle(TypeDefinition *definition) {
     VECTOR_EACH (field, fields) {
         TypeDefinition *found = member_is_static(field) || field->ref ? NULL : find_cycle_through(field->type);
         if (!found) continue;
-        REPORT(definition_symbols(definition), field->span, LAYOUT_CYCLE, member_display(field), type_display(field->type));
+        REPORT(definition_symbols(definition), field->span, LAYOUT_CYCLE, member_display(field),
+               type_display(field->type));
         details->has_layout_cycle = true;
         if (found != definition) head = found;
     }
@@ -36,9 +38,11 @@ void check_layout(TypeDefinition *definition) {
 }
 
 static Modifiers allowed_modifiers(const TypeDefinition *definition) {
-    Modifiers allowed = ACCESS_MODIFIERS | MODIFIER_RECORD | MODIFIER_PARTIAL | (definition->outer ? MODIFIER_NEW : MODIFIER_FILE);
+    Modifiers allowed =
+        ACCESS_MODIFIERS | MODIFIER_RECORD | MODIFIER_PARTIAL | (definition->outer ? MODIFIER_NEW : MODIFIER_FILE);
     bool is_record = definition_has(definition, MODIFIER_RECORD);
-    if (definition->type->kind == TYPE_CLASS) allowed |= MODIFIER_ABSTRACT | MODIFIER_SEALED | (is_record ? 0 : MODIFIER_STATIC);
+    if (definition->type->kind == TYPE_CLASS)
+        allowed |= MODIFIER_ABSTRACT | MODIFIER_SEALED | (is_record ? 0 : MODIFIER_STATIC);
     if (definition->type->kind == TYPE_STRUCT) allowed |= MODIFIER_READONLY | (is_record ? 0 : MODIFIER_REF);
     return allowed;
 }
@@ -61,12 +65,16 @@ static void check_part(TypeDefinition *definition, const Syntax *syntax) {
         REPORT(symbols, syntax->as.type.attributes->span, NOT_SUPPORTED, "a type with explicit field offsets");
 
     if (!check_modifiers(symbols, syntax->modifiers, allowed_modifiers(definition), syntax->name_span)) return;
-    if (!definition->outer && access & (MODIFIER_PRIVATE | MODIFIER_PROTECTED)) REPORT(symbols, syntax->name_span, NAMESPACE_MEMBER_NOT_PUBLIC);
-    else if (access && access != (definition->modifiers & ACCESS_MODIFIERS)) REPORT(symbols, definition->span, PARTS_DIFFER_IN_ACCESS, definition->name);
-    else if (syntax->modifiers & MODIFIER_PARTIAL && (kind == TYPE_ENUM || kind == TYPE_DELEGATE)) REPORT(symbols, syntax->name_span, PARTIAL_NOT_VALID);
+    if (!definition->outer && access & (MODIFIER_PRIVATE | MODIFIER_PROTECTED))
+        REPORT(symbols, syntax->name_span, NAMESPACE_MEMBER_NOT_PUBLIC);
+    else if (access && access != (definition->modifiers & ACCESS_MODIFIERS))
+        REPORT(symbols, definition->span, PARTS_DIFFER_IN_ACCESS, definition->name);
+    else if (syntax->modifiers & MODIFIER_PARTIAL && (kind == TYPE_ENUM || kind == TYPE_DELEGATE))
+        REPORT(symbols, syntax->name_span, PARTIAL_NOT_VALID);
     else if (syntax->kind == SYNTAX_TYPE && syntax->as.type.base_arguments &&
-             (!syntax->as.type.parameters || (type_is(type_base(definition->type), KNOWN_OBJECT) && definition->details->interface_spans.count &&
-                                              !definition->details->has_unknown_base)))
+             (!syntax->as.type.parameters ||
+              (type_is(type_base(definition->type), KNOWN_OBJECT) && definition->details->interface_spans.count &&
+               !definition->details->has_unknown_base)))
         REPORT(symbols, syntax->as.type.base_arguments->span, BASE_ARGUMENTS_UNEXPECTED);
 }
 
@@ -75,17 +83,24 @@ static void check_header(TypeDefinition *definition) {
     TypeDefinition *outer = definition->outer;
     Span span = definition->span;
     Name name = definition->name;
-    bool is_class = definition->type->kind == TYPE_CLASS, is_protected = outer && definition_has(definition, MODIFIER_PROTECTED);
-    if (is_class && definition_has(definition, MODIFIER_ABSTRACT) && type_is_sealed(definition->type)) REPORT(symbols, span, ABSTRACT_CLASS_SEALED, name);
-    else if (is_class && definition_has(definition, MODIFIER_STATIC) && definition_has(definition, MODIFIER_SEALED)) REPORT(symbols, span, STATIC_CLASS_SEALED, name);
-    else if (outer && outer->name == name) REPORT(symbols, span, NAMED_LIKE_ITS_TYPE, name);
-    else if (is_protected && outer->type->kind == TYPE_STRUCT) REPORT(symbols, span, PROTECTED_IN_STRUCT, name);
-    else if (is_protected && definition_has(outer, MODIFIER_STATIC)) REPORT(symbols, span, PROTECTED_IN_STATIC_CLASS, name);
+    bool is_class = definition->type->kind == TYPE_CLASS,
+         is_protected = outer && definition_has(definition, MODIFIER_PROTECTED);
+    if (is_class && definition_has(definition, MODIFIER_ABSTRACT) && type_is_sealed(definition->type))
+        REPORT(symbols, span, ABSTRACT_CLASS_SEALED, name);
+    else if (is_class && definition_has(definition, MODIFIER_STATIC) && definition_has(definition, MODIFIER_SEALED))
+        REPORT(symbols, span, STATIC_CLASS_SEALED, name);
+    else if (outer && outer->name == name)
+        REPORT(symbols, span, NAMED_LIKE_ITS_TYPE, name);
+    else if (is_protected && outer->type->kind == TYPE_STRUCT)
+        REPORT(symbols, span, PROTECTED_IN_STRUCT, name);
+    else if (is_protected && definition_has(outer, MODIFIER_STATIC))
+        REPORT(symbols, span, PROTECTED_IN_STATIC_CLASS, name);
 
     TypeList parameters = types_last(definition->type->arguments, definition->arity);
     VECTOR_EACH (parameter, parameters)
         VECTOR_EACH (constraint, type_constraints(parameter).types)
-            if (type_is_exposed(constraint, definition->modifiers, outer)) REPORT(symbols, span, EXPOSES_CONSTRAINT, name, type_display(constraint));
+            if (type_is_exposed(constraint, definition->modifiers, outer))
+                REPORT(symbols, span, EXPOSES_CONSTRAINT, name, type_display(constraint));
 }
 
 static void check_base_class(TypeDefinition *definition) {
@@ -94,10 +109,14 @@ static void check_base_class(TypeDefinition *definition) {
     if (definition->type->kind != TYPE_CLASS || !base || type_is(base, KNOWN_OBJECT)) return;
     Span span = definition->span;
     bool is_record = definition_has(definition, MODIFIER_RECORD);
-    if (definition_has(definition, MODIFIER_STATIC)) REPORT(symbols, span, STATIC_CLASS_HAS_BASE, type_display(base));
-    else if (is_record && !type_has(base, MODIFIER_RECORD)) REPORT(symbols, span, RECORD_BASE_NOT_RECORD, type_display(base));
-    else if (!is_record && type_has(base, MODIFIER_RECORD)) REPORT(symbols, span, CLASS_BASE_IS_RECORD, type_display(base));
-    else if (type_is_exposed(base, definition->modifiers, definition->outer)) REPORT(symbols, span, EXPOSES_BASE_CLASS, definition->name, type_display(base));
+    if (definition_has(definition, MODIFIER_STATIC))
+        REPORT(symbols, span, STATIC_CLASS_HAS_BASE, type_display(base));
+    else if (is_record && !type_has(base, MODIFIER_RECORD))
+        REPORT(symbols, span, RECORD_BASE_NOT_RECORD, type_display(base));
+    else if (!is_record && type_has(base, MODIFIER_RECORD))
+        REPORT(symbols, span, CLASS_BASE_IS_RECORD, type_display(base));
+    else if (type_is_exposed(base, definition->modifiers, definition->outer))
+        REPORT(symbols, span, EXPOSES_BASE_CLASS, definition->name, type_display(base));
 }
 
 static bool is_that_type(Type *part, void *wanted) { return part == wanted; }
@@ -127,7 +146,8 @@ static void check_distinct_interfaces(TypeDefinition *definition) {
         for (int i = 0; open->is_open && i < all.count; i++) {
             Type *other = all.items[i];
             if (other == open || other->definition != open->definition) continue;
-            if (!may_unify(open, other, types_join(symbols->arena, definition->type->arguments, (TypeList){0}))) continue;
+            if (!may_unify(open, other, types_join(symbols->arena, definition->type->arguments, (TypeList){0})))
+                continue;
             REPORT(symbols, definition->span, INTERFACES_MAY_UNIFY, type_display(open), type_display(other));
             return;
         }
@@ -137,17 +157,20 @@ static void check_interface_list(TypeDefinition *definition) {
     Symbols *symbols = definition_symbols(definition);
     Span span = definition->span;
     VECTOR_EACH (interface, definition->details->interfaces) {
-        if (definition_has(definition, MODIFIER_STATIC)) REPORT(symbols, span, STATIC_CLASS_HAS_INTERFACE, type_display(interface));
+        if (definition_has(definition, MODIFIER_STATIC))
+            REPORT(symbols, span, STATIC_CLASS_HAS_INTERFACE, type_display(interface));
         if (definition->type->kind != TYPE_INTERFACE) continue;
         if (type_is_exposed(interface, definition->modifiers, definition->outer))
             REPORT(symbols, span, EXPOSES_BASE_INTERFACE, definition->name, type_display(interface));
-        else if (type_breaks_variance(interface, MODIFIER_OUT)) REPORT(symbols, span, VARIANCE_BROKEN, definition->name, type_display(interface));
+        else if (type_breaks_variance(interface, MODIFIER_OUT))
+            REPORT(symbols, span, VARIANCE_BROKEN, definition->name, type_display(interface));
     }
     check_distinct_interfaces(definition);
 }
 
 static bool is_conversion(const Member *member) {
-    return member->role == ROLE_OPERATOR && (member->syntax->token == TOKEN_IMPLICIT || member->syntax->token == TOKEN_EXPLICIT);
+    return member->role == ROLE_OPERATOR &&
+           (member->syntax->token == TOKEN_IMPLICIT || member->syntax->token == TOKEN_EXPLICIT);
 }
 
 // A slot that all the members of a type share whose signatures would clash. A method's own type parameters count
@@ -155,7 +178,8 @@ static bool is_conversion(const Member *member) {
 static Member **signature_slot(Member *member) {
     Symbols *symbols = member->owner->symbols;
     TypeList positions = {0};
-    for (int i = 0; i < member->arity; i++) VECTOR_PUSH(symbols->arena, &positions, type_buffer(type_error(symbols), i));
+    for (int i = 0; i < member->arity; i++)
+        VECTOR_PUSH(symbols->arena, &positions, type_buffer(type_error(symbols), i));
     Member *plain = member_in(member->owner, member, positions);
 
     enum { FIXED_STEPS = 3 };
@@ -191,16 +215,21 @@ static void check_unique(Member *member) {
     Symbols *symbols = member->owner->symbols;
     if (member->kind == MEMBER_FIELD && member->links->property) return;
     MemberGroup *group = definition_group(owner, member->name);
-    if (group->visible.count + group->explicit.count > 1 && (can_overload(member) || member->links->interface)) check_unique_signature(member);
+    if (group->visible.count + group->explicit.count > 1 && (can_overload(member) || member->links->interface))
+        check_unique_signature(member);
     if (member->links->interface || member->role == ROLE_ACCESSOR) return;
 
     Member *first = group->visible.items[0];
     TypeDefinition *nested = map_get(&symbols->tables->types, owner, member->name);
     bool clashes = first != member && !(can_overload(first) && can_overload(member));
-    VECTOR_EACH (parameter, types_last(owner->type->arguments, owner->arity)) clashes |= parameter->name == member->name;
+    VECTOR_EACH (parameter, types_last(owner->type->arguments, owner->arity))
+        clashes |= parameter->name == member->name;
     if (nested && !nested->arity && member == first)
-        REPORT(symbols, nested->span.start > member->span.start ? nested->span : member->span, NAME_REPEATED_IN_TYPE, type_display(owner->type), member->name);
-    else if (clashes) REPORT(symbols, member->is_synthesised ? first->span : member->span, NAME_REPEATED_IN_TYPE, type_display(owner->type), member->name);
+        REPORT(symbols, nested->span.start > member->span.start ? nested->span : member->span, NAME_REPEATED_IN_TYPE,
+               type_display(owner->type), member->name);
+    else if (clashes)
+        REPORT(symbols, member->is_synthesised ? first->span : member->span, NAME_REPEATED_IN_TYPE,
+               type_display(owner->type), member->name);
 }
 
 static void check_struct_initializers(TypeDefinition *definition) {
@@ -208,7 +237,8 @@ static void check_struct_initializers(TypeDefinition *definition) {
     MemberList fields = type_fields(definition->type);
     VECTOR_EACH (field, fields)
         if (!member_is_static(field) && member_initializer(field)) {
-            REPORT(definition_symbols(definition), definition->span, STRUCT_INITIALIZERS_NEED_CONSTRUCTOR, definition->name);
+            REPORT(definition_symbols(definition), definition->span, STRUCT_INITIALIZERS_NEED_CONSTRUCTOR,
+                   definition->name);
             return;
         }
 }
@@ -226,5 +256,6 @@ void check_type(TypeDefinition *definition) {
         check_unique(member);
         if (!member->is_synthesised) check_member(member);
     }
-    if (definition->type->kind == TYPE_CLASS || definition->type->kind == TYPE_STRUCT) check_implementations(definition);
+    if (definition->type->kind == TYPE_CLASS || definition->type->kind == TYPE_STRUCT)
+        check_implementations(definition);
 }

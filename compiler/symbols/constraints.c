@@ -28,19 +28,27 @@ static bool is_valid_constraint(Type *parameter, Type *type, int position, Span 
     Constraints *constraints = &parameter->cache->constraints;
     bool is_repeated = false;
     VECTOR_EACH (earlier, constraints->types) is_repeated |= type_same(earlier, type);
-    bool is_class = type->kind == TYPE_CLASS, suits_flags = type->known >= KNOWN_ENUM && type->known <= KNOWN_MULTICAST_DELEGATE;
+    bool is_class = type->kind == TYPE_CLASS,
+         suits_flags = type->known >= KNOWN_ENUM && type->known <= KNOWN_MULTICAST_DELEGATE;
 
-    if (depends_on(type, parameter)) REPORT(symbols, span, CONSTRAINT_CYCLE, parameter->name, type->name);
-    else if (is_repeated && type->kind != TYPE_ERROR) REPORT(symbols, span, CONSTRAINT_REPEATED, type_display(type));
-    else if (type->kind == TYPE_ARRAY) REPORT(symbols, span, CONSTRAINT_IS_ARRAY);
-    else if (type_has(type, MODIFIER_STATIC)) REPORT(symbols, span, CONSTRAINT_IS_STATIC, type_display(type));
+    if (depends_on(type, parameter))
+        REPORT(symbols, span, CONSTRAINT_CYCLE, parameter->name, type->name);
+    else if (is_repeated && type->kind != TYPE_ERROR)
+        REPORT(symbols, span, CONSTRAINT_REPEATED, type_display(type));
+    else if (type->kind == TYPE_ARRAY)
+        REPORT(symbols, span, CONSTRAINT_IS_ARRAY);
+    else if (type_has(type, MODIFIER_STATIC))
+        REPORT(symbols, span, CONSTRAINT_IS_STATIC, type_display(type));
     else if (type_is(type, KNOWN_OBJECT) || type_is(type, KNOWN_VALUE_TYPE) || type_is(type, KNOWN_ARRAY))
         REPORT(symbols, span, CONSTRAINT_IS_SPECIAL, type_display(type));
-    else if (type_is_sealed(type)) REPORT(symbols, span, CONSTRAINT_IS_SEALED, type_display(type));
-    else if (is_class && position > 0) REPORT(symbols, span, CONSTRAINT_CLASS_NOT_FIRST, type_display(type));
+    else if (type_is_sealed(type))
+        REPORT(symbols, span, CONSTRAINT_IS_SEALED, type_display(type));
+    else if (is_class && position > 0)
+        REPORT(symbols, span, CONSTRAINT_CLASS_NOT_FIRST, type_display(type));
     else if (is_class && constraints->flags & (MODIFIER_CLASS | MODIFIER_STRUCT) && !suits_flags)
         REPORT(symbols, span, CONSTRAINT_CLASS_WITH_KIND, type_display(type));
-    else return true;
+    else
+        return true;
     return false;
 }
 
@@ -119,15 +127,17 @@ static bool leaves_required_members_unset(Type *type) {
 static DiagnosticKind unmet_type_error(Type *argument, Type *constraint) {
     if (argument->kind == TYPE_PARAMETER && !type_is_reference(argument)) return ERROR_ARGUMENT_PARAMETER_UNRELATED;
     if (type_is(argument, KNOWN_NULLABLE))
-        return constraint->kind == TYPE_INTERFACE ? ERROR_ARGUMENT_NULLABLE_FOR_INTERFACE : ERROR_ARGUMENT_NULLABLE_UNRELATED;
+        return constraint->kind == TYPE_INTERFACE ? ERROR_ARGUMENT_NULLABLE_FOR_INTERFACE
+                                                  : ERROR_ARGUMENT_NULLABLE_UNRELATED;
     return type_is_value(argument) ? ERROR_ARGUMENT_VALUE_UNRELATED : ERROR_ARGUMENT_UNRELATED;
 }
 
 // Such an interface has no code for its static members, so generic code could not call them on it.
 static bool has_static_abstract_member(Type *interface) {
-    TypeList interfaces = types_join(interface->symbols->arena, (TypeList){&interface, 1, 0}, type_interfaces(interface));
+    TypeList interfaces =
+        types_join(interface->symbols->arena, (TypeList){&interface, 1, 0}, type_interfaces(interface));
     VECTOR_EACH (each, interfaces) {
-        MemberList methods = type_overridables(each->definition->type);
+        MemberList methods = type_virtuals(each->definition->type);
         VECTOR_EACH (method, methods)
             if (member_is_static(method) && member_has(method, MODIFIER_ABSTRACT)) return true;
     }
@@ -143,11 +153,12 @@ typedef struct {
 static Breach find_breach(Type *parameter, Type *argument, TypeList arguments) {
     Constraints constraints = type_constraints(parameter);
     Modifiers flags = constraints.flags;
-    if (type_is(argument, KNOWN_VOID))
-        return (Breach){true, ERROR_ARGUMENT_INVALID, NULL};
+    if (type_is(argument, KNOWN_VOID)) return (Breach){true, ERROR_ARGUMENT_INVALID, NULL};
     if (type_has(argument, MODIFIER_STATIC)) return (Breach){true, ERROR_ARGUMENT_IS_STATIC, NULL};
-    if (!(flags & MODIFIER_REF) && type_may_be_ref_struct(argument)) return (Breach){true, ERROR_ARGUMENT_IS_REF_STRUCT, NULL};
-    if (flags & MODIFIER_CLASS && !type_is_reference(argument)) return (Breach){true, ERROR_ARGUMENT_NOT_REFERENCE, NULL};
+    if (!(flags & MODIFIER_REF) && type_is_ref_struct(argument))
+        return (Breach){true, ERROR_ARGUMENT_IS_REF_STRUCT, NULL};
+    if (flags & MODIFIER_CLASS && !type_is_reference(argument))
+        return (Breach){true, ERROR_ARGUMENT_NOT_REFERENCE, NULL};
     bool is_plain_value = flags & MODIFIER_STRUCT && type_is_value(argument) && !type_is(argument, KNOWN_NULLABLE);
     if (constraints.is_unmanaged && !(is_plain_value && type_is_unmanaged(argument)))
         return (Breach){true, ERROR_ARGUMENT_NOT_UNMANAGED, NULL};
@@ -157,11 +168,14 @@ static Breach find_breach(Type *parameter, Type *argument, TypeList arguments) {
         Type *constraint = type_substitute(open, arguments);
         if (!type_inherits(argument, constraint) && !type_is_erroneous(constraint) && !type_has_unknown_base(argument))
             return (Breach){true, unmet_type_error(argument, constraint), constraint};
-        if (argument->kind == TYPE_INTERFACE && constraint->kind == TYPE_INTERFACE && has_static_abstract_member(constraint))
+        if (argument->kind == TYPE_INTERFACE && constraint->kind == TYPE_INTERFACE &&
+            has_static_abstract_member(constraint))
             return (Breach){true, ERROR_ARGUMENT_HAS_STATIC_ABSTRACT, NULL};
     }
-    if (flags & MODIFIER_NEW && !has_default_constructor(argument)) return (Breach){true, ERROR_ARGUMENT_NOT_CONSTRUCTIBLE, NULL};
-    if (flags & MODIFIER_NEW && leaves_required_members_unset(argument)) return (Breach){true, ERROR_ARGUMENT_HAS_REQUIRED, NULL};
+    if (flags & MODIFIER_NEW && !has_default_constructor(argument))
+        return (Breach){true, ERROR_ARGUMENT_NOT_CONSTRUCTIBLE, NULL};
+    if (flags & MODIFIER_NEW && leaves_required_members_unset(argument))
+        return (Breach){true, ERROR_ARGUMENT_HAS_REQUIRED, NULL};
     return (Breach){0};
 }
 

@@ -84,7 +84,8 @@ DeclarationTraits declaration_traits(const Syntax *member, TypeKind owner) {
 Name declaration_operator_name(NameTable *names, TokenKind token, int operands, bool is_checked) {
     for (int i = 0; i < COUNT_OF(operators); i++)
         if (operators[i].token == token && operators[i].operands == operands)
-            return name_of(names, arena_format(names->arena, "op_%s%s", is_checked ? "Checked" : "", operators[i].name));
+            return name_of(names,
+                           arena_format(names->arena, "op_%s%s", is_checked ? "Checked" : "", operators[i].name));
     return name_of(names, INVALID_OPERATOR_NAME);
 }
 
@@ -92,7 +93,9 @@ Name declaration_name(NameTable *names, const Syntax *member) {
     if (member->kind == SYNTAX_CONSTRUCTOR)
         return name_of(names, member->modifiers & MODIFIER_STATIC ? ".cctor" : ".ctor");
     if (member->kind == SYNTAX_DESTRUCTOR) return name_of(names, "Finalize");
-    if (member->kind == SYNTAX_OPERATOR) return declaration_operator_name(names, member->token, syntax_count(member->as.function.parameters), (member->modifiers & MODIFIER_CHECKED) != 0);
+    if (member->kind == SYNTAX_OPERATOR)
+        return declaration_operator_name(names, member->token, syntax_count(member->as.function.parameters),
+                                         (member->modifiers & MODIFIER_CHECKED) != 0);
     if (member->kind == SYNTAX_PROPERTY && member->as.property.parameters) return name_of(names, "this[]");
     return member->name;
 }
@@ -115,7 +118,8 @@ static bool opens_scope(const Syntax *node) {
 // Whether the node declares a variable for the scope that it is in.
 static bool declares(const Syntax *node, const char *name) {
     if (!node || opens_scope(node) || node->kind == SYNTAX_TUPLE_TYPE || node->kind == SYNTAX_QUERY) return false;
-    bool is_variable = node->kind == SYNTAX_PARAMETER || node->kind == SYNTAX_DECLARATOR || node->kind == SYNTAX_DESIGNATION;
+    bool is_variable =
+        node->kind == SYNTAX_PARAMETER || node->kind == SYNTAX_DECLARATOR || node->kind == SYNTAX_DESIGNATION;
     if (is_variable && name_is(node->name, name)) return true;
     SyntaxChildren children = syntax_children(node);
     VECTOR_EACH (child, children)

@@ -25,7 +25,7 @@ const Syntax *declaration_constraints(const Syntax *generic);
 
 // Of a member of a type of that kind.
 DeclarationTraits declaration_traits(const Syntax *member, TypeKind owner);
-bool declaration_has_body(const Syntax *member);                         // In a property, on any accessor.
+bool declaration_has_body(const Syntax *member);                          // In a property, on any accessor.
 bool declaration_has_backing_field(const Syntax *member, TypeKind owner); // A PROPERTY, or a FIELD of events.
 
 // The CLR's name for anything but a FIELD, whose declarators have the names.

@@ -27,12 +27,14 @@ Member *definition_implicit_constructor(TypeDefinition *definition, Name name) {
                                : definition->type->kind == TYPE_CLASS && !definition_has(definition, MODIFIER_STATIC);
     if (!is_needed) return NULL;
     const Scope *scope = type_parts(definition->type).items[0].scope;
-    return is_static ? new_method(scope, name, ROLE_STATIC_CONSTRUCTOR, MODIFIER_PRIVATE | MODIFIER_STATIC) : new_constructor(scope);
+    return is_static ? new_method(scope, name, ROLE_STATIC_CONSTRUCTOR, MODIFIER_PRIVATE | MODIFIER_STATIC)
+                     : new_constructor(scope);
 }
 
 bool member_is_copy_constructor(const Member *member) {
-    return member->role == ROLE_CONSTRUCTOR && member->owner->kind == TYPE_CLASS && type_has(member->owner, MODIFIER_RECORD) &&
-           member->parameters.count == 1 && type_same(member->parameters.items[0].type, member->owner);
+    return member->role == ROLE_CONSTRUCTOR && member->owner->kind == TYPE_CLASS &&
+           type_has(member->owner, MODIFIER_RECORD) && member->parameters.count == 1 &&
+           type_same(member->parameters.items[0].type, member->owner);
 }
 
 static void add_implicit_constructor(TypeDefinition *definition, const char *text) {
@@ -70,7 +72,8 @@ static bool merge_into_implementation(Member *defining) {
         if (!member_has(member, MODIFIER_PARTIAL) || !member_matches(member, defining)) continue;
         if (!declaration_has_body(member->links->declaration)) continue;
         member->modifiers &= ~MODIFIER_PARTIAL;
-        VECTOR_EACH (parameter, defining->parameters) member->parameters.items[parameter_index].syntax = parameter.syntax;
+        VECTOR_EACH (parameter, defining->parameters)
+            member->parameters.items[parameter_index].syntax = parameter.syntax;
         return true;
     }
     return false;
@@ -86,8 +89,10 @@ static void declare_written_members(TypeDefinition *definition, TypePartList par
             member_declare(part.scope, syntax, &declared);
             bool is_defining_half = syntax->modifiers & MODIFIER_PARTIAL && !declaration_has_body(syntax);
             VECTOR_EACH (member, declared) {
-                if (is_defining_half) VECTOR_PUSH(arena, &defining_halves, member);
-                else definition_add_member(definition, member);
+                if (is_defining_half)
+                    VECTOR_PUSH(arena, &defining_halves, member);
+                else
+                    definition_add_member(definition, member);
             }
         }
     VECTOR_EACH (member, defining_halves)
@@ -107,7 +112,8 @@ Member *type_find_accessible(Type *type, Name name, TypeDefinition *within) {
 static bool is_used_after_construction(TypePartList parts, Name name) {
     VECTOR_EACH (part, parts)
         SYNTAX_EACH (syntax, declaration_members(part.syntax))
-            if (!declaration_is_type(syntax) && syntax->kind != SYNTAX_FIELD && declaration_mentions(syntax, name)) return true;
+            if (!declaration_is_type(syntax) && syntax->kind != SYNTAX_FIELD && declaration_mentions(syntax, name))
+                return true;
     return false;
 }
 
@@ -115,9 +121,12 @@ static void capture_parameters(TypeDefinition *definition, TypePartList parts) {
     Symbols *symbols = definition_symbols(definition);
     Member *constructor = definition->details->primary_constructor;
     VECTOR_EACH (parameter, constructor->parameters) {
-        if (type_find_accessible(definition->type, parameter.name, definition) || !is_used_after_construction(parts, parameter.name)) continue;
+        if (type_find_accessible(definition->type, parameter.name, definition) ||
+            !is_used_after_construction(parts, parameter.name))
+            continue;
         Name name = name_of(symbols->names, arena_format(symbols->arena, CAPTURED_PARAMETER_FORMAT, parameter.name));
-        Member *field = member_new(constructor->scope, MEMBER_FIELD, name, MODIFIER_PRIVATE | (definition->modifiers & MODIFIER_READONLY));
+        Member *field = member_new(constructor->scope, MEMBER_FIELD, name,
+                                   MODIFIER_PRIVATE | (definition->modifiers & MODIFIER_READONLY));
         field->type = parameter.type;
         field->span = parameter.syntax->name_span;
         definition_add_member(definition, field);
@@ -131,7 +140,8 @@ static void declare_parameter_members(TypeDefinition *definition, TypePartList p
     if (definition_has(definition, MODIFIER_RECORD)) synthesise_positional_properties(definition);
     capture_parameters(definition, parts);
 
-    Member **unordered = arena_copy(definition_symbols(definition)->arena, members->items, sizeof(Member *) * (size_t)members->count);
+    Member **unordered =
+        arena_copy(definition_symbols(definition)->arena, members->items, sizeof(Member *) * (size_t)members->count);
     for (int i = 0; i < members->count; i++) members->items[i] = unordered[(written_count + i) % members->count];
 }
 
@@ -141,8 +151,10 @@ void definition_declare_members(TypeDefinition *definition) {
 
     TypePartList parts = type_parts(definition->type);
     VECTOR_EACH (part, parts) {
-        if (part.syntax->kind == SYNTAX_DELEGATE) declare_invoke(definition, part);
-        else if (part.syntax->as.type.parameters) declare_primary_constructor(definition, part);
+        if (part.syntax->kind == SYNTAX_DELEGATE)
+            declare_invoke(definition, part);
+        else if (part.syntax->as.type.parameters)
+            declare_primary_constructor(definition, part);
     }
     declare_written_members(definition, parts);
     if (definition->details->primary_constructor) declare_parameter_members(definition, parts);

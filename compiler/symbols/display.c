@@ -67,7 +67,8 @@ const char *type_display(Type *type) {
     if (type->kind == TYPE_ARRAY) return array_display(type);
     if (type->kind == TYPE_BUFFER) return arena_format(arena, "%s[%d]", type_display(type->element), type->length);
     if (type_is(type, KNOWN_NULLABLE)) return arena_format(arena, "%s?", type_display(type_first_argument(type)));
-    if (type_tuple_elements(type).count > 1) return list_display(type_tuple_elements(type), type->element_names, "(", ")");
+    if (type_tuple_elements(type).count > 1)
+        return list_display(type_tuple_elements(type), type->element_names, "(", ")");
     if (type->definition->is_anonymous) return anonymous_display(type);
 
     Type *outer = type_outer(type);
@@ -88,11 +89,13 @@ static const char *parameters_display(Member *member) {
 
 static const char *method_name_display(Member *method) {
     Arena *arena = method->owner->symbols->arena;
-    if (method->role == ROLE_CONSTRUCTOR || method->role == ROLE_STATIC_CONSTRUCTOR) return method->owner->definition->name;
+    if (method->role == ROLE_CONSTRUCTOR || method->role == ROLE_STATIC_CONSTRUCTOR)
+        return method->owner->definition->name;
     if (method->role == ROLE_DESTRUCTOR) return arena_format(arena, "~%s", method->owner->definition->name);
     if (method->role != ROLE_OPERATOR) return method->name;
     TokenKind token = method->syntax->token;
-    if (token != TOKEN_IMPLICIT && token != TOKEN_EXPLICIT) return arena_format(arena, "operator %s", token_text(token));
+    if (token != TOKEN_IMPLICIT && token != TOKEN_EXPLICIT)
+        return arena_format(arena, "operator %s", token_text(token));
     return arena_format(arena, "%s operator %s", token_text(token), type_display(method->type));
 }
 
@@ -101,9 +104,11 @@ const char *member_display(Member *member) {
     if (member->role == ROLE_LAMBDA) return "lambda expression";
     Member *property = member_property(member);
     if (property && member->kind == MEMBER_FIELD) return member_display(property);
-    if (property) return arena_format(arena, "%s.%.*s", member_display(property), (int)strcspn(member->name, "_"), member->name);
+    if (property)
+        return arena_format(arena, "%s.%.*s", member_display(property), (int)strcspn(member->name, "_"), member->name);
 
-    const char *owner = member->role == ROLE_LOCAL_FUNCTION ? "" : arena_format(arena, "%s.", type_display(member->owner));
+    const char *owner =
+        member->role == ROLE_LOCAL_FUNCTION ? "" : arena_format(arena, "%s.", type_display(member->owner));
     if (member->links->interface) owner = arena_format(arena, "%s%s.", owner, type_display(member->links->interface));
     if (member->kind == MEMBER_METHOD)
         return arena_format(arena, "%s%s%s(%s)", owner, method_name_display(member),

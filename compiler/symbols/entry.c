@@ -77,7 +77,8 @@ static bool returns_task(const Member *method) {
 }
 
 static bool can_be_main(const Member *method) {
-    if (method->kind != MEMBER_METHOD || !member_is_static(method) || method->arguments.count || method->ref) return false;
+    if (method->kind != MEMBER_METHOD || !member_is_static(method) || method->arguments.count || method->ref)
+        return false;
     if (!type_is(method->type, KNOWN_VOID) && !type_is(method->type, KNOWN_INT) && !returns_task(method)) return false;
     if (method->parameters.count != 1) return method->parameters.count == 0;
     Parameter parameter = method->parameters.items[0];
@@ -104,8 +105,11 @@ Member *entry_choose(Symbols *symbols, Declarations declarations, Span fallback)
         return NULL;
     }
     Member *main = candidates.items[0];
-    if (candidates.count > 1) REPORT(symbols, main->span, SEVERAL_ENTRY_POINTS, member_display(main), member_display(candidates.items[1]));
-    else if (member_has(main, MODIFIER_ASYNC) && !returns_task(main)) REPORT(symbols, main->span, ASYNC_ENTRY_POINT_WITHOUT_TASK);
-    else return synthesise_entry(main);
+    if (candidates.count > 1)
+        REPORT(symbols, main->span, SEVERAL_ENTRY_POINTS, member_display(main), member_display(candidates.items[1]));
+    else if (member_has(main, MODIFIER_ASYNC) && !returns_task(main))
+        REPORT(symbols, main->span, ASYNC_ENTRY_POINT_WITHOUT_TASK);
+    else
+        return synthesise_entry(main);
     return NULL;
 }

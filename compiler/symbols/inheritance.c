@@ -10,7 +10,8 @@ static Member *aligned_with(Member *member, const Member *model) {
 }
 
 bool member_matches(Member *candidate, Member *model) {
-    if (candidate->kind != model->kind || candidate->arity != model->arity || candidate->parameters.count != model->parameters.count)
+    if (candidate->kind != model->kind || candidate->arity != model->arity ||
+        candidate->parameters.count != model->parameters.count)
         return false;
     candidate = aligned_with(candidate, model);
     VECTOR_EACH (parameter, candidate->parameters) {
@@ -30,7 +31,8 @@ static Member *find_overridden(Member *member) {
         VECTOR_EACH (candidate, candidates) {
             if (member->links->overrides_by_name) {
                 if (member_is_virtual(candidate)) return candidate;
-            } else if (member_matches(candidate, member) && member_is_accessible(candidate, member->owner->definition, NULL)) {
+            } else if (member_matches(candidate, member) &&
+                       member_is_accessible(candidate, member->owner->definition, NULL)) {
                 return aligned_with(candidate, member);
             }
         }
@@ -54,8 +56,8 @@ Member *member_original(Member *member) {
 }
 
 static bool implements(Member *candidate, Member *interface_member) {
-    return member_is_static(candidate) == member_is_static(interface_member) && member_matches(candidate, interface_member) &&
-           member_same_result(candidate, interface_member);
+    return member_is_static(candidate) == member_is_static(interface_member) &&
+           member_matches(candidate, interface_member) && member_same_result(candidate, interface_member);
 }
 
 Member *member_implemented(Member *explicit) {

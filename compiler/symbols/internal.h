@@ -72,8 +72,8 @@ typedef struct TypeDetails {
 
     bool has_members, has_required_members;
     MemberList members; // With an indexed type, only those that the index lacks.
-    bool has_fields, has_overridables;
-    MemberList fields, overridables;
+    bool has_fields, has_virtuals;
+    MemberList fields, virtuals;
     Member *primary_constructor;
     Member *default_equals, *default_hash; // A struct's, if it overrides neither.
     Progress layout;
@@ -115,11 +115,12 @@ typedef struct {
 
 // The using directives of a file or a namespace body.
 typedef struct Imports {
+    const Syntax *unit; // Of a script's file.
     SyntaxList directives;
     const LibraryFile *unparsed; // A library file whose directives no lookup has needed yet.
     bool is_resolved;
     bool has_unknown; // A directive was in error, so it might have brought in any name.
-    Map aliases; // name -> Alias
+    Map aliases;      // name -> Alias
     VECTOR(Namespace *) namespaces;
     TypeList types;
 } Imports;
@@ -183,7 +184,8 @@ TypeOrNamespace scope_resolve(const Scope *scope, const Syntax *syntax, Diagnost
 void type_check_use(TypeUse use, Diagnostics *diagnostics);
 
 // library.c
-const LibraryNode *library_child(const LibraryNode *node, const char *name, int arity); // An arity of -1 is a namespace.
+const LibraryNode *library_child(const LibraryNode *node, const char *name,
+                                 int arity); // An arity of -1 is a namespace.
 const LibraryNode *library_find_namespace(const char *path);
 Namespace *library_namespace(Symbols *symbols, const LibraryNode *node);
 TypeDefinition *library_definition(Symbols *symbols, const LibraryNode *node);
@@ -200,7 +202,6 @@ Member *member_in(Type *owner, Member *member, TypeList own_arguments);
 MemberList members_in(Type *type, const MemberList *definitions);
 bool member_is_extension(const Member *member);
 bool member_is_erroneous(const Member *member); // Its signature mentions the error type.
-MemberList type_overridables(Type *type); // The methods that it declares virtual or abstract.
 
 // signature.c
 void member_declare(const Scope *scope, const Syntax *syntax, MemberList *members);
@@ -210,7 +211,7 @@ void member_read_result(Member *member, const Syntax *type);
 // definition.c
 void definition_declare_members(TypeDefinition *definition);
 Member *definition_implicit_constructor(TypeDefinition *definition, Name name); // ".ctor" or ".cctor"; may be NULL.
-Member *type_find_accessible(Type *type, Name name, TypeDefinition *within); // Inherited ones too.
+Member *type_find_accessible(Type *type, Name name, TypeDefinition *within);    // Inherited ones too.
 
 // inheritance.c
 bool member_matches(Member *candidate, Member *model); // Kind and parameters; `ref`, `out` and `in` all differ.

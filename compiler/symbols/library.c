@@ -25,15 +25,16 @@ static LibraryRows rows_named(const void *table, size_t row_size, LibraryRows ro
 
 const LibraryNode *library_child(const LibraryNode *node, const char *name, int arity) {
     LibraryRows homonyms = rows_named(library_nodes, sizeof *library_nodes, node->children, name);
-    LIBRARY_EACH (child, library_nodes, homonyms)
-        if (arity == (child->is_namespace ? -1 : (int)child->type_parameters.count)) return child;
+    LIBRARY_EACH(child, library_nodes, homonyms)
+    if (arity == (child->is_namespace ? -1 : (int)child->type_parameters.count)) return child;
     return NULL;
 }
 
 const LibraryNode *library_find_namespace(const char *path) {
     const LibraryNode *node = library_nodes;
     char copy[strlen(path) + 1];
-    for (char *rest = memcpy(copy, path, sizeof copy); node && rest;) node = library_child(node, strsep(&rest, "."), -1);
+    for (char *rest = memcpy(copy, path, sizeof copy); node && rest;)
+        node = library_child(node, strsep(&rest, "."), -1);
     return node;
 }
 
@@ -50,7 +51,7 @@ TypeDefinition *library_definition(Symbols *symbols, const LibraryNode *node) {
     const LibraryNode *container = &library_nodes[node->outer];
     TypeDefinition *outer = container->is_namespace ? NULL : library_definition(symbols, container);
     TypeList parameters = {0};
-    LIBRARY_EACH (row, library_type_parameters, node->type_parameters) {
+    LIBRARY_EACH(row, library_type_parameters, node->type_parameters) {
         int ordinal = (outer ? outer->type->arguments.count : 0) + parameters.count;
         VECTOR_PUSH(symbols->arena, &parameters,
                     type_new_parameter(symbols, name_of(symbols->names, spelling(row->name)), ordinal, row->variance));
@@ -114,7 +115,7 @@ TypePartList type_parts(Type *type) {
     if (!type->definition) return (TypePartList){0};
     TypeDetails *details = type->definition->details;
     if (details->parts.count || !details->node) return details->parts;
-    LIBRARY_EACH (excerpt, library_parts, details->node->parts) {
+    LIBRARY_EACH(excerpt, library_parts, details->node->parts) {
         TypePart part = {parse(type->symbols, details->node->is_whole ? PARSE_MEMBERS : PARSE_TYPE_HEADER, *excerpt),
                          scope_inside(type->symbols, details->node, &library_files[excerpt->file])};
         VECTOR_PUSH(type->symbols->arena, &details->parts, part);
@@ -137,7 +138,7 @@ static const MemberList *load_declaration(TypeDefinition *definition, const Libr
 MemberList library_members_named(TypeDefinition *definition, Name name) {
     MemberList found = {0};
     LibraryRows rows = rows_named(library_lookups, sizeof *library_lookups, definition->details->node->names, name);
-    LIBRARY_EACH (lookup, library_lookups, rows) {
+    LIBRARY_EACH(lookup, library_lookups, rows) {
         const MemberList *members = load_declaration(definition, &library_declarations[lookup->target]);
         VECTOR_EACH (member, *members)
             if (member->name == name) VECTOR_PUSH(definition_symbols(definition)->arena, &found, member);
@@ -147,7 +148,7 @@ MemberList library_members_named(TypeDefinition *definition, Name name) {
 
 MemberList library_members(TypeDefinition *definition, DeclarationTraits traits) {
     MemberList found = {0};
-    LIBRARY_EACH (declaration, library_declarations, definition->details->node->declarations) {
+    LIBRARY_EACH(declaration, library_declarations, definition->details->node->declarations) {
         if ((declaration->traits & traits) != traits) continue;
         const MemberList *members = load_declaration(definition, declaration);
         VECTOR_EACH (member, *members) VECTOR_PUSH(definition_symbols(definition)->arena, &found, member);
@@ -159,7 +160,7 @@ DefinitionList library_extenders(Symbols *symbols, const LibraryNode *namespace,
     DefinitionList found = {0};
     if (!namespace) return found;
     LibraryRows rows = rows_named(library_lookups, sizeof *library_lookups, namespace->names, name);
-    LIBRARY_EACH (lookup, library_lookups, rows)
-        VECTOR_PUSH(symbols->arena, &found, library_definition(symbols, &library_nodes[lookup->target]));
+    LIBRARY_EACH(lookup, library_lookups, rows)
+    VECTOR_PUSH(symbols->arena, &found, library_definition(symbols, &library_nodes[lookup->target]));
     return found;
 }

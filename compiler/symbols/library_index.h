@@ -63,5 +63,5 @@ extern const LibraryLookup library_lookups[];
 extern const uint32_t library_node_count;
 
 // Points `row` at each of some rows of a table in turn.
-#define LIBRARY_EACH(row, table, rows) \
+#define LIBRARY_EACH(row, table, rows)                                                                                 \
     for (__auto_type row = &(table)[(rows).first]; row < &(table)[(rows).first + (rows).count]; row++)

@@ -36,7 +36,8 @@ static bool is_listed_field(const Member *member) {
 static void add_to_group(MemberGroup *group, Member *member) {
     bool is_backing_field = member->kind == MEMBER_FIELD && member->links->property;
     if (!is_backing_field)
-        VECTOR_PUSH(member->owner->symbols->arena, member->links->interface ? &group->explicit : &group->visible, member);
+        VECTOR_PUSH(member->owner->symbols->arena, member->links->interface ? &group->explicit : &group->visible,
+                    member);
 }
 
 static MemberGroup *new_group(TypeDefinition *definition, Name name) {
@@ -72,7 +73,8 @@ void definition_add_member(TypeDefinition *definition, Member *member) {
     details->has_required_members |= member_has(member, MODIFIER_REQUIRED);
 }
 
-Member *member_synthesise(Type *owner, MemberKind kind, Name name, Modifiers modifiers, TypeList type_parameters, bool is_listed) {
+Member *member_synthesise(Type *owner, MemberKind kind, Name name, Modifiers modifiers, TypeList type_parameters,
+                          bool is_listed) {
     Symbols *symbols = owner->symbols;
     Scope scope = {.symbols = symbols, .within = owner->definition};
     Member *member = member_new(&scope, kind, name, modifiers);
@@ -86,7 +88,8 @@ Member *member_synthesise(Type *owner, MemberKind kind, Name name, Modifiers mod
 
 Member *member_instantiate(Member *definition, TypeList arguments) {
     definition = definition->definition;
-    if (!arguments.count || !memcmp(arguments.items, definition->arguments.items, sizeof(Type *) * (size_t)arguments.count))
+    if (!arguments.count ||
+        !memcmp(arguments.items, definition->arguments.items, sizeof(Type *) * (size_t)arguments.count))
         return definition;
     Symbols *symbols = definition->owner->symbols;
     void **slot = symbols_intern(symbols, definition, arguments.items, arguments.count);
@@ -99,7 +102,8 @@ Member *member_instantiate(Member *definition, TypeList arguments) {
     ParameterList *parameters = &member->parameters;
     parameters->items = arena_copy(symbols->arena, parameters->items, sizeof(Parameter) * (size_t)parameters->count);
     parameters->capacity = 0;
-    VECTOR_EACH (parameter, *parameters) parameters->items[parameter_index].type = type_substitute(parameter.type, arguments);
+    VECTOR_EACH (parameter, *parameters)
+        parameters->items[parameter_index].type = type_substitute(parameter.type, arguments);
     return member;
 }
 
@@ -113,16 +117,19 @@ Member *member_substitute(Member *member, TypeList arguments) {
 // The member as `owner` has it, with `own_arguments` for the type parameters that are not the owner's.
 Member *member_in(Type *owner, Member *member, TypeList own_arguments) {
     TypeList arguments = owner->arguments;
-    return member_instantiate(member, own_arguments.count ? types_join(owner->symbols->arena, arguments, own_arguments) : arguments);
+    return member_instantiate(member, own_arguments.count ? types_join(owner->symbols->arena, arguments, own_arguments)
+                                                          : arguments);
 }
 
 static Member *open_member_in(Type *owner, Member *definition) {
-    return member_in(owner, definition, types_last(definition->arguments, definition->arguments.count - owner->arguments.count));
+    return member_in(owner, definition,
+                     types_last(definition->arguments, definition->arguments.count - owner->arguments.count));
 }
 
 // A definition's lists only grow, so the copy that each instantiation keeps only has to catch up.
 MemberList members_in(Type *type, const MemberList *definitions) {
-    if (type == type->definition->type || !definitions->count) return (MemberList){definitions->items, definitions->count, 0};
+    if (type == type->definition->type || !definitions->count)
+        return (MemberList){definitions->items, definitions->count, 0};
     Symbols *symbols = type->symbols;
     MemberList *members = map_get(&symbols->tables->instantiated, type, definitions);
     if (!members) {
@@ -140,7 +147,8 @@ MemberList type_members_named(Type *type, Name name) {
 }
 
 Member *type_member(Type *type, const char *name, int parameter_count) {
-    MemberGroup *group = type->definition ? definition_group(type->definition, name_of(type->symbols->names, name)) : NULL;
+    MemberGroup *group =
+        type->definition ? definition_group(type->definition, name_of(type->symbols->names, name)) : NULL;
     if (!group) return NULL;
     VECTOR_EACH (member, group->visible)
         if (parameter_count < 0 || member->parameters.count == parameter_count) return open_member_in(type, member);
@@ -182,16 +190,17 @@ MemberList type_fields(Type *type) {
     return members_in(type, &details->fields);
 }
 
-MemberList type_overridables(Type *type) {
+MemberList type_virtuals(Type *type) {
     TypeDetails *details = type->definition->details;
-    if (!details->has_overridables) {
+    if (!details->has_virtuals) {
         MemberList members = candidate_members(type->definition, DECLARES_VIRTUAL);
         VECTOR_EACH (member, members)
-            if (member->kind == MEMBER_METHOD && member_has(member, MODIFIER_VIRTUAL | MODIFIER_ABSTRACT) && !member->links->interface)
-                VECTOR_PUSH(type->symbols->arena, &details->overridables, member);
-        details->has_overridables = true;
+            if (member->kind == MEMBER_METHOD && member_has(member, MODIFIER_VIRTUAL | MODIFIER_ABSTRACT) &&
+                !member->links->interface)
+                VECTOR_PUSH(type->symbols->arena, &details->virtuals, member);
+        details->has_virtuals = true;
     }
-    return members_in(type, &details->overridables);
+    return members_in(type, &details->virtuals);
 }
 
 Member *type_static_constructor(Type *type) { return type_member(type, ".cctor", -1); }
@@ -212,7 +221,9 @@ Member *type_captured_parameter(Type *type, Name name) {
     return type_member(type, arena_format(type->symbols->arena, CAPTURED_PARAMETER_FORMAT, name), -1);
 }
 
-static Member *part_of(Member *member, Member *part) { return part ? member_instantiate(part, member->arguments) : NULL; }
+static Member *part_of(Member *member, Member *part) {
+    return part ? member_instantiate(part, member->arguments) : NULL;
+}
 
 Member *member_getter(Member *property) { return part_of(property, property->links->getter); }
 Member *member_setter(Member *property) { return part_of(property, property->links->setter); }

@@ -55,10 +55,10 @@ struct Member {
     Span span;            // Of its name.
     const Syntax *syntax; // A field's is its DECLARATOR or ENUM_MEMBER, and an accessor's its ACCESSOR or NULL.
     const Syntax *attributes;
-    const Scope *scope;       // Where its signature, body and initialiser are read; it has the method's type parameters.
-    bool is_init_only;        // An `init` accessor.
-    bool is_automatic;        // An accessor with no body, over a backing field.
-    bool is_synthesised;      // Nobody wrote it, so it has no line of its own.
+    const Scope *scope;  // Where its signature, body and initialiser are read; it has the method's type parameters.
+    bool is_init_only;   // An `init` accessor.
+    bool is_automatic;   // An accessor with no body, over a backing field.
+    bool is_synthesised; // Nobody wrote it, so it has no line of its own.
     struct MemberLinks *links; // Private to this folder.
 
     // The later phases keep their results here, in the definition.
@@ -70,11 +70,13 @@ struct Member {
 // Finding members. These look in the type itself and not in its bases, and load only what they return.
 MemberList type_members_named(Type *type, Name name);
 Member *type_member(Type *type, const char *name, int parameter_count); // The first such; -1 is any count. Or NULL.
-MemberList type_members(Type *type);  // All, in declaration order, with accessors and backing fields. Slow on a library type.
+MemberList
+type_members(Type *type); // All, in declaration order, with accessors and backing fields. Slow on a library type.
 MemberList type_fields(Type *type);   // In declaration order, static and backing ones too; constants only in an enum.
+MemberList type_virtuals(Type *type); // The methods that it declares virtual or abstract.
 Member *type_static_constructor(Type *type); // NULL if it has neither one nor a static initialiser.
 Member *type_primary_constructor(Type *type);
-bool member_is_copy_constructor(const Member *member); // Of a record class.
+bool member_is_copy_constructor(const Member *member);  // Of a record class.
 Member *type_captured_parameter(Type *type, Name name); // The field behind a primary constructor's parameter, or NULL.
 
 // Parts of a member, in the same instantiation. Each may be NULL.
@@ -104,7 +106,8 @@ Member *member_declare_local_function(Member *outer, const Scope *scope, const S
 // Synthesising, for lambdas and lowering. A new member shares `type_parameters`, which start with its owner's; the
 // caller fills in its signature. With `is_listed` it joins its owner's members, where one marked OVERRIDE takes the
 // slot of the base's method of that name. A new type is nested in `outer` and shares `type_parameters` likewise.
-Member *member_synthesise(Type *owner, MemberKind kind, Name name, Modifiers modifiers, TypeList type_parameters, bool is_listed);
+Member *member_synthesise(Type *owner, MemberKind kind, Name name, Modifiers modifiers, TypeList type_parameters,
+                          bool is_listed);
 Type *type_synthesise(Type *outer, TypeKind kind, Name name, TypeList type_parameters, Type *base);
 
 static inline bool member_has(const Member *member, Modifiers any) { return (member->modifiers & any) != 0; }

@@ -5,7 +5,8 @@
 enum { MAX_VARIANCE_DEPTH = 50 };
 
 bool type_is_value(Type *type) {
-    if (type->kind != TYPE_PARAMETER) return type->kind == TYPE_STRUCT || type->kind == TYPE_ENUM || type->kind == TYPE_BUFFER;
+    if (type->kind != TYPE_PARAMETER)
+        return type->kind == TYPE_STRUCT || type->kind == TYPE_ENUM || type->kind == TYPE_BUFFER;
     Constraints constraints = type_constraints(type);
     VECTOR_EACH (constraint, constraints.types)
         if (type_is_value(constraint)) return true;
@@ -35,10 +36,10 @@ bool type_is_unmanaged(Type *type) {
     return type->cache->is_managed == MANAGED_NO;
 }
 
-bool type_is_ref_struct(Type *type) { return type_has(type, MODIFIER_REF); }
-
-bool type_may_be_ref_struct(Type *type) {
-    return type->kind == TYPE_PARAMETER ? (type_constraints(type).flags & MODIFIER_REF) != 0 : type_is_ref_struct(type);
+bool type_is_ref_struct(Type *type) {
+    if (!type) return false;
+    return type->kind == TYPE_PARAMETER ? (type_constraints(type).flags & MODIFIER_REF) != 0
+                                        : type_has(type, MODIFIER_REF);
 }
 
 bool type_is_sealed(Type *type) { return type->element || type_has(type, MODIFIER_SEALED | MODIFIER_STATIC); }
@@ -46,7 +47,8 @@ bool type_is_sealed(Type *type) { return type->element || type_has(type, MODIFIE
 static bool inherits(Type *from, Type *to, int depth);
 
 static bool converts_by_reference(Type *from, Type *to, int depth) {
-    return type_same(from, to) || (depth < MAX_VARIANCE_DEPTH && type_is_reference(from) && inherits(from, to, depth + 1));
+    return type_same(from, to) ||
+           (depth < MAX_VARIANCE_DEPTH && type_is_reference(from) && inherits(from, to, depth + 1));
 }
 
 static bool is_variant_of(Type *from, Type *to, int depth) {
@@ -103,7 +105,7 @@ bool type_inherits(Type *from, Type *to) { return inherits(from, to, 0); }
 
 bool type_is_subtype(Type *from, Type *to) {
     if (type_same(from, to) || to->kind == TYPE_ERROR) return true;
-    return !type_is(from, KNOWN_VOID) && !type_may_be_ref_struct(from) && inherits(from, to, 0);
+    return !type_is(from, KNOWN_VOID) && !type_is_ref_struct(from) && inherits(from, to, 0);
 }
 
 // Whether some instantiation of `ancestor` is the type itself, a base class or an interface of it.
@@ -117,22 +119,25 @@ bool type_descends_from(Type *type, const TypeDefinition *ancestor) {
 }
 
 // `owner` is NULL for a type in a namespace.
-static bool is_accessible(Modifiers modifiers, bool is_library, TypeDefinition *owner, TypeDefinition *within, Type *receiver) {
+static bool is_accessible(Modifiers modifiers, bool is_library, TypeDefinition *owner, TypeDefinition *within,
+                          Type *receiver) {
     if (modifiers & MODIFIER_PUBLIC) return true;
     bool is_same_assembly = !is_library || (within && within->is_library);
     if (modifiers & MODIFIER_INTERNAL && is_same_assembly) return true;
     bool admits_heirs = modifiers & MODIFIER_PROTECTED && (is_same_assembly || !(modifiers & MODIFIER_PRIVATE));
     for (; within && owner; within = within->outer) {
         if (within == owner) return true;
-        if (admits_heirs && type_descends_from(within->type, owner) && (!receiver || type_descends_from(receiver, within))) return true;
+        if (admits_heirs && type_descends_from(within->type, owner) &&
+            (!receiver || type_descends_from(receiver, within)))
+            return true;
     }
     return false;
 }
 
 bool member_is_accessible(Member *member, TypeDefinition *within, Type *receiver) {
     TypeDefinition *owner = member->owner->definition;
-    return member->role == ROLE_LOCAL_FUNCTION ||
-           is_accessible(member->modifiers, owner->is_library, owner, within, member_is_static(member) ? NULL : receiver);
+    return member->role == ROLE_LOCAL_FUNCTION || is_accessible(member->modifiers, owner->is_library, owner, within,
+                                                                member_is_static(member) ? NULL : receiver);
 }
 
 bool type_is_accessible(Type *type, TypeDefinition *within) {

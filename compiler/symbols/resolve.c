@@ -13,7 +13,8 @@ static const struct {
 
 Type *type_known(Symbols *symbols, KnownType known) {
     if (!symbols->known[known])
-        symbols->known[known] = type_library(symbols, known_types[known].namespace, known_types[known].name, known_types[known].arity);
+        symbols->known[known] =
+            type_library(symbols, known_types[known].namespace, known_types[known].name, known_types[known].arity);
     if (!symbols->known[known]) UNREACHABLE();
     return symbols->known[known];
 }
@@ -28,16 +29,18 @@ static Type *predefined_type(Symbols *symbols, Name keyword) {
 void type_check_use(TypeUse use, Diagnostics *diagnostics) {
     Type *type = use.type, *element = type->element;
     if (element) {
-        if (type_is(element, KNOWN_VOID)) diagnostics_report(diagnostics, use.span, ERROR_VOID_NOT_ALLOWED);
+        if (type_is(element, KNOWN_VOID))
+            diagnostics_report(diagnostics, use.span, ERROR_VOID_NOT_ALLOWED);
         else if (type_has(element, MODIFIER_STATIC))
             diagnostics_report(diagnostics, use.span, ERROR_ARRAY_OF_STATIC, type_display(element));
-        else if (type_may_be_ref_struct(element))
+        else if (type_is_ref_struct(element))
             diagnostics_report(diagnostics, use.span, ERROR_ARRAY_OF_REF_STRUCT, type_display(element));
     } else if (!use.scope->is_library && !type_is_accessible(type, use.scope->within)) {
         diagnostics_report(diagnostics, use.span, ERROR_TYPE_INACCESSIBLE, type_display(type));
     } else if (type->definition) {
         int first = type->arguments.count - type->definition->arity;
-        bool is_sound = type_check_constraints(type->definition->type->arguments, type->arguments, first, diagnostics, use.span);
+        bool is_sound =
+            type_check_constraints(type->definition->type->arguments, type->arguments, first, diagnostics, use.span);
         if (is_sound && type_is_tuple(type) && type->arguments.count > TUPLE_REST)
             type_check_use((TypeUse){use.scope, VECTOR_LAST(type->arguments), use.span}, diagnostics);
     }
@@ -47,7 +50,8 @@ static Type *checked(const Scope *scope, Type *type, Span span, Diagnostics *dia
     SymbolTables *tables = scope->symbols->tables;
     if (!diagnostics || (scope->is_library && !tables->checks_library)) return type;
     TypeUse use = {scope, type, span};
-    if (!tables->defers_checks) type_check_use(use, diagnostics);
+    if (!tables->defers_checks)
+        type_check_use(use, diagnostics);
     else if (type->element || (type->definition && (type->arguments.count || type->definition->outer)))
         VECTOR_PUSH(scope->symbols->arena, &tables->deferred, use);
     return type;
@@ -67,33 +71,42 @@ Type *scope_apply_arguments(const Scope *scope, Type *generic, const Syntax *typ
     return checked(scope, type_instantiate(generic->definition, arguments), type_arguments->span, diagnostics);
 }
 
-static TypeOrNamespace finish_name(const Scope *scope, TypeOrNamespace found, const Syntax *name, const Syntax *type_arguments,
-                                   Diagnostics *diagnostics) {
+static TypeOrNamespace finish_name(const Scope *scope, TypeOrNamespace found, const Syntax *name,
+                                   const Syntax *type_arguments, Diagnostics *diagnostics) {
     if (found.namespace) return found;
-    if (!found.type) found.type = type_error(scope->symbols);
-    else if (type_arguments) found.type = scope_apply_arguments(scope, found.type, type_arguments, diagnostics);
-    else if (name->kind == SYNTAX_MEMBER) checked(scope, found.type, name->name_span, diagnostics);
+    if (!found.type)
+        found.type = type_error(scope->symbols);
+    else if (type_arguments)
+        found.type = scope_apply_arguments(scope, found.type, type_arguments, diagnostics);
+    else if (name->kind == SYNTAX_MEMBER)
+        checked(scope, found.type, name->name_span, diagnostics);
     return found;
 }
 
 static TypeOrNamespace resolve_simple_name(const Scope *scope, const Syntax *name, Diagnostics *diagnostics) {
     int arity = syntax_count(name->as.simple.type_arguments);
     bool is_global = (name->modifiers & MODIFIER_GLOBAL) != 0;
-    TypeOrNamespace found = is_global ? scope_find_inside(scope, (TypeOrNamespace){.namespace = scope->symbols->global}, name->name, arity)
-                                      : scope_find(scope, name->name, arity, diagnostics, name->span);
+    TypeOrNamespace found =
+        is_global ? scope_find_inside(scope, (TypeOrNamespace){.namespace = scope->symbols->global}, name->name, arity)
+                  : scope_find(scope, name->name, arity, diagnostics, name->span);
     if (!found.type && !found.namespace)
-        scope_report_unknown(scope, NULL, name, is_global ? ERROR_UNKNOWN_GLOBAL : ERROR_UNKNOWN_TYPE, NULL, diagnostics);
+        scope_report_unknown(scope, NULL, name, is_global ? ERROR_UNKNOWN_GLOBAL : ERROR_UNKNOWN_TYPE, NULL,
+                             diagnostics);
     return finish_name(scope, found, name, name->as.simple.type_arguments, diagnostics);
 }
 
 static TypeOrNamespace resolve_qualified_name(const Scope *scope, const Syntax *name, Diagnostics *diagnostics) {
     TypeOrNamespace container = scope_resolve(scope, name->as.member.target, diagnostics);
-    TypeOrNamespace found = scope_find_inside(scope, container, name->name, syntax_count(name->as.member.type_arguments));
+    TypeOrNamespace found =
+        scope_find_inside(scope, container, name->name, syntax_count(name->as.member.type_arguments));
     if (!found.type && !found.namespace) {
-        if (container.namespace) scope_report_unknown(scope, container.namespace, name, ERROR_UNKNOWN_IN_NAMESPACE, NULL, diagnostics);
+        if (container.namespace)
+            scope_report_unknown(scope, container.namespace, name, ERROR_UNKNOWN_IN_NAMESPACE, NULL, diagnostics);
         else if (container.type->kind == TYPE_PARAMETER)
             diagnostics_report(diagnostics, name->span, ERROR_LOOKUP_IN_TYPE_PARAMETER, container.type->name);
-        else diagnostics_report(diagnostics, name->name_span, ERROR_UNKNOWN_NESTED_TYPE, type_display(container.type), name->name);
+        else
+            diagnostics_report(diagnostics, name->name_span, ERROR_UNKNOWN_NESTED_TYPE, type_display(container.type),
+                               name->name);
     }
     return finish_name(scope, found, name, name->as.member.type_arguments, diagnostics);
 }
@@ -121,7 +134,8 @@ void type_check_element_names(const Name *names, int count, Span span, Diagnosti
             if (name_is(name, reserved[j])) diagnostics_report(diagnostics, span, ERROR_TUPLE_NAME_RESERVED, name);
         char *end = NULL;
         long position = strncmp(name, "Item", 4) == 0 && name[4] != '0' ? strtol(name + 4, &end, 10) : 0;
-        if (position > 0 && !*end && position != i + 1) diagnostics_report(diagnostics, span, ERROR_TUPLE_NAME_MISPLACED, name, position);
+        if (position > 0 && !*end && position != i + 1)
+            diagnostics_report(diagnostics, span, ERROR_TUPLE_NAME_MISPLACED, name, position);
     }
 }
 
@@ -144,14 +158,17 @@ Type *scope_resolve_type(const Scope *scope, const Syntax *syntax, Diagnostics *
     if (syntax->kind == SYNTAX_TUPLE_TYPE) return resolve_tuple(scope, syntax, diagnostics);
     if (syntax->kind == SYNTAX_ARRAY_TYPE) {
         Type *element = scope_resolve_type(scope, syntax->as.array_type.element, diagnostics);
-        return element->kind == TYPE_ERROR ? element : checked(scope, type_array(element, syntax->rank), syntax->span, diagnostics);
+        return element->kind == TYPE_ERROR
+                   ? element
+                   : checked(scope, type_array(element, syntax->rank), syntax->span, diagnostics);
     }
     if (syntax->kind != SYNTAX_NAME && syntax->kind != SYNTAX_MEMBER) {
         diagnostics_report(diagnostics, syntax->span, ERROR_TYPE_EXPECTED);
         return type_error(scope->symbols);
     }
     TypeOrNamespace found = scope_resolve(scope, syntax, diagnostics);
-    if (found.namespace) diagnostics_report(diagnostics, syntax->span, ERROR_NAMESPACE_AS_TYPE, namespace_display(found.namespace));
+    if (found.namespace)
+        diagnostics_report(diagnostics, syntax->span, ERROR_NAMESPACE_AS_TYPE, namespace_display(found.namespace));
     return found.type ?: type_error(scope->symbols);
 }
 
@@ -159,7 +176,8 @@ const Syntax *attribute_find(const Syntax *attributes, const char *name) {
     size_t length = strlen(name);
     SYNTAX_EACH (attribute, attributes) {
         Name written = attribute->as.attribute.type->name;
-        if (written && strncmp(written, name, length) == 0 && (!written[length] || name_is(written + length, "Attribute")))
+        if (written && strncmp(written, name, length) == 0 &&
+            (!written[length] || name_is(written + length, "Attribute")))
             return attribute;
     }
     return NULL;

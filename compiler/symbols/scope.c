@@ -20,7 +20,8 @@ Namespace *namespace_declare(Symbols *symbols, Namespace *outer, Name name) {
     namespace = ARENA_NEW(symbols->arena, Namespace);
     *namespace = (Namespace){.name = name, .outer = outer, .contents = ARENA_NEW(symbols->arena, NamespaceContents)};
     namespace->contents->node = outer ? namespace_library_child(outer, name, -1) : library_nodes;
-    if (!outer) namespace->contents->full_name = "<global namespace>";
+    if (!outer)
+    namespace->contents->full_name = "<global namespace>";
     else if (!outer->outer) namespace->contents->full_name = name;
     else namespace->contents->full_name = arena_format(symbols->arena, "%s.%s", namespace_display(outer), name);
     if (outer) map_put(symbols->arena, &symbols->tables->namespaces, outer, name, namespace);
@@ -59,8 +60,8 @@ static TypeOrNamespace find_in_namespace(const Scope *scope, Namespace *namespac
 static Type *find_declared_in(const Scope *scope, Type *outer, Name name, int arity) {
     if (!outer->definition) return NULL;
     const LibraryNode *node = outer->definition->details->node;
-    TypeDefinition *nested =
-        node ? find_library_type(scope, node, name, arity) : find_script_type(scope->symbols, outer->definition, name, arity);
+    TypeDefinition *nested = node ? find_library_type(scope, node, name, arity)
+                                  : find_script_type(scope->symbols, outer->definition, name, arity);
     if (!nested) return NULL;
     TypeList own = types_last(nested->type->arguments, arity);
     return type_instantiate(nested, types_join(scope->symbols->arena, outer->arguments, own));
@@ -78,8 +79,11 @@ static Type *find_nested(const Scope *scope, Type *outer, Name name, int arity, 
         definition_resolve_bases(outer->definition);
         VECTOR_EACH (base, outer->definition->details->interfaces) {
             Type *nested = find_nested(scope, base, name, arity, false);
-            if (nested) return type_instantiate(nested->definition, types_join(scope->symbols->arena,
-                type_substitute(type_outer(nested), outer->arguments)->arguments, types_last(nested->arguments, arity)));
+            if (nested)
+                return type_instantiate(nested->definition,
+                                        types_join(scope->symbols->arena,
+                                                   type_substitute(type_outer(nested), outer->arguments)->arguments,
+                                                   types_last(nested->arguments, arity)));
         }
     }
     return admits_inaccessible ? inaccessible : NULL;
@@ -163,8 +167,11 @@ static void add_directive(const Scope *scope, const Syntax *directive) {
     Imports *imports = scope->imports;
     if (directive->name) {
         Alias alias = {.directive = directive};
-        if (map_get(&imports->aliases, directive->name, NULL)) REPORT(symbols, directive->name_span, ALIAS_REPEATED, directive->name);
-        else map_put(symbols->arena, &imports->aliases, directive->name, NULL, arena_copy(symbols->arena, &alias, sizeof alias));
+        if (map_get(&imports->aliases, directive->name, NULL))
+            REPORT(symbols, directive->name_span, ALIAS_REPEATED, directive->name);
+        else
+            map_put(symbols->arena, &imports->aliases, directive->name, NULL,
+                    arena_copy(symbols->arena, &alias, sizeof alias));
         return;
     }
     TypeOrNamespace target = resolve_directive(scope, directive);
@@ -172,8 +179,10 @@ static void add_directive(const Scope *scope, const Syntax *directive) {
     if (target.type && target.type->kind == TYPE_ERROR) {
         imports->has_unknown = true;
     } else if (directive->modifiers & MODIFIER_STATIC) {
-        if (target.type) VECTOR_PUSH(symbols->arena, &imports->types, target.type);
-        else REPORT(symbols, span, USING_STATIC_OF_NAMESPACE, namespace_display(target.namespace));
+        if (target.type)
+            VECTOR_PUSH(symbols->arena, &imports->types, target.type);
+        else
+            REPORT(symbols, span, USING_STATIC_OF_NAMESPACE, namespace_display(target.namespace));
     } else if (target.type) {
         REPORT(symbols, span, USING_OF_TYPE, type_display(target.type));
     } else {
@@ -199,7 +208,14 @@ void scope_check_imports(const Scope *scope) {
         if (directive->name) alias_target(scope, map_get(&imports->aliases, directive->name, NULL));
 }
 
-TypeList scope_static_imports(const Scope *scope) { return scope->imports ? scope_imports(scope)->types : (TypeList){0}; }
+const Syntax *scope_unit(const Scope *scope) {
+    while (scope->outer) scope = scope->outer;
+    return scope->imports->unit;
+}
+
+TypeList scope_static_imports(const Scope *scope) {
+    return scope->imports ? scope_imports(scope)->types : (TypeList){0};
+}
 
 static const char *qualified_display(Type *type) {
     const Namespace *namespace = type->definition->namespace;
@@ -225,7 +241,8 @@ static TypeOrNamespace find_imported(const Scope *scope, Name name, int arity, D
         TypeDefinition *definition = namespace_find_type(scope, namespace, name, arity);
         if (definition) found = choose_import(found, definition->type, diagnostics, span);
     }
-    VECTOR_EACH (type, imports->types) found = choose_import(found, find_declared_in(scope, type, name, arity), diagnostics, span);
+    VECTOR_EACH (type, imports->types)
+        found = choose_import(found, find_declared_in(scope, type, name, arity), diagnostics, span);
     if (found || scope->outer || arity) return (TypeOrNamespace){.type = found};
 
     // These two are keywords only where nothing else has the name.
@@ -262,10 +279,12 @@ static void add_extensions_of_type(Type *type, Name name, MemberList *found) {
 static void add_extensions(const Scope *scope, Namespace *namespace, Name name, MemberList *found) {
     Symbols *symbols = scope->symbols;
     const MemberList *own = scope->is_library ? NULL : map_get(&symbols->tables->extensions, namespace, name);
-    if (own) VECTOR_EACH (member, *own) VECTOR_PUSH(symbols->arena, found, member);
+    if (own)
+        VECTOR_EACH (member, *own) VECTOR_PUSH(symbols->arena, found, member);
     DefinitionList extenders = library_extenders(symbols, namespace->contents->node, name);
     VECTOR_EACH (definition, extenders)
-        if (scope->is_library || definition_has(definition, MODIFIER_PUBLIC)) add_extensions_of_type(definition->type, name, found);
+        if (scope->is_library || definition_has(definition, MODIFIER_PUBLIC))
+            add_extensions_of_type(definition->type, name, found);
 }
 
 MemberList scope_extensions_here(const Scope *scope, Name name) {
@@ -279,7 +298,8 @@ MemberList scope_extensions_here(const Scope *scope, Name name) {
     VECTOR_EACH (namespace, imports->namespaces) add_extensions(scope, namespace, name, &found);
     VECTOR_EACH (type, imports->types) {
         bool is_added = false;
-        VECTOR_EACH (namespace, imports->namespaces) is_added |= type->definition && namespace == type->definition->namespace;
+        VECTOR_EACH (namespace, imports->namespaces)
+            is_added |= type->definition && namespace == type->definition->namespace;
         if (!is_added) add_extensions_of_type(type, name, &found);
     }
     return found;

@@ -26,7 +26,8 @@ void member_read_parameters(Member *member, const Syntax *parameters) {
 // No syntax is `void`.
 void member_read_result(Member *member, const Syntax *type) {
     member->type = type ? resolve(member->scope, type) : type_known(member->scope->symbols, KNOWN_VOID);
-    if (type && type->kind == SYNTAX_REF_TYPE) member->ref = type->modifiers & MODIFIER_READONLY ? REF_READONLY : REF_MUTABLE;
+    if (type && type->kind == SYNTAX_REF_TYPE)
+        member->ref = type->modifiers & MODIFIER_READONLY ? REF_READONLY : REF_MUTABLE;
 }
 
 static const Syntax *explicit_interface(const Syntax *syntax) {
@@ -42,7 +43,8 @@ static Modifiers implied_modifiers(const TypeDefinition *owner, const Syntax *sy
     bool is_field = syntax->kind == SYNTAX_FIELD && !(written & MODIFIER_EVENT);
     if (is_field || syntax->kind == SYNTAX_CONSTRUCTOR || written & MODIFIER_STATIC) return implied;
     if (definition_has(owner, MODIFIER_READONLY)) implied |= MODIFIER_READONLY;
-    if (is_in_interface && !(written & (MODIFIER_PRIVATE | MODIFIER_SEALED | MODIFIER_ABSTRACT | MODIFIER_VIRTUAL | MODIFIER_PARTIAL)))
+    if (is_in_interface &&
+        !(written & (MODIFIER_PRIVATE | MODIFIER_SEALED | MODIFIER_ABSTRACT | MODIFIER_VIRTUAL | MODIFIER_PARTIAL)))
         implied |= declaration_has_body(syntax) || written & MODIFIER_EXTERN ? MODIFIER_VIRTUAL : MODIFIER_ABSTRACT;
     return implied;
 }
@@ -50,7 +52,8 @@ static Modifiers implied_modifiers(const TypeDefinition *owner, const Syntax *sy
 // `named` is the declaration itself, or one of its declarators.
 static Member *declare(const Scope *scope, MemberKind kind, const Syntax *declaration, const Syntax *named) {
     Name name = declaration_name(scope->symbols->names, named);
-    Member *member = member_new(scope, kind, name, declaration->modifiers | implied_modifiers(scope->within, declaration));
+    Member *member =
+        member_new(scope, kind, name, declaration->modifiers | implied_modifiers(scope->within, declaration));
     member->span = named->name_span;
     member->syntax = named;
     member->attributes = declaration->as.function.attributes;
@@ -77,10 +80,12 @@ static void read_function(Member *method, const Syntax *syntax) {
 static Member *declare_method(const Scope *scope, const Syntax *syntax) {
     Member *method = declare(scope, MEMBER_METHOD, syntax, syntax);
     if (syntax->kind == SYNTAX_OPERATOR) method->role = ROLE_OPERATOR;
-    if (syntax->kind == SYNTAX_CONSTRUCTOR) method->role = member_is_static(method) ? ROLE_STATIC_CONSTRUCTOR : ROLE_CONSTRUCTOR;
+    if (syntax->kind == SYNTAX_CONSTRUCTOR)
+        method->role = member_is_static(method) ? ROLE_STATIC_CONSTRUCTOR : ROLE_CONSTRUCTOR;
     if (syntax->kind == SYNTAX_DESTRUCTOR) {
         method->role = ROLE_DESTRUCTOR;
-        method->modifiers = MODIFIER_PROTECTED | (type_is(method->owner, KNOWN_OBJECT) ? MODIFIER_VIRTUAL : MODIFIER_OVERRIDE);
+        method->modifiers =
+            MODIFIER_PROTECTED | (type_is(method->owner, KNOWN_OBJECT) ? MODIFIER_VIRTUAL : MODIFIER_OVERRIDE);
     }
     read_function(method, syntax);
     return method;
@@ -142,13 +147,15 @@ static void declare_accessor(Member *property, const char *keyword, const Syntax
             accessor->modifiers |= MODIFIER_READONLY;
     } else {
         accessor->type = type_known(symbols, KNOWN_VOID);
-        VECTOR_PUSH(symbols->arena, &accessor->parameters, (Parameter){.name = name_of(symbols->names, "value"), .type = property->type});
+        VECTOR_PUSH(symbols->arena, &accessor->parameters,
+                    (Parameter){.name = name_of(symbols->names, "value"), .type = property->type});
     }
 }
 
 static void declare_property(const Scope *scope, const Syntax *syntax, MemberList *members) {
     Symbols *symbols = scope->symbols;
-    Member *property = declare(scope, syntax->modifiers & MODIFIER_EVENT ? MEMBER_EVENT : MEMBER_PROPERTY, syntax, syntax);
+    Member *property =
+        declare(scope, syntax->modifiers & MODIFIER_EVENT ? MEMBER_EVENT : MEMBER_PROPERTY, syntax, syntax);
     member_read_parameters(property, syntax->as.property.parameters);
     member_read_result(property, syntax->as.property.type);
     VECTOR_PUSH(symbols->arena, members, property);
@@ -193,8 +200,12 @@ static Member *declare_enum_member(const Scope *scope, const Syntax *syntax) {
 // Appends what the declaration declares: a property comes first, and its backing field and accessors follow.
 void member_declare(const Scope *scope, const Syntax *syntax, MemberList *members) {
     Arena *arena = scope->symbols->arena;
-    if (syntax->kind == SYNTAX_FIELD) declare_fields(scope, syntax, members);
-    else if (syntax->kind == SYNTAX_PROPERTY) declare_property(scope, syntax, members);
-    else if (syntax->kind == SYNTAX_ENUM_MEMBER) VECTOR_PUSH(arena, members, declare_enum_member(scope, syntax));
-    else VECTOR_PUSH(arena, members, declare_method(scope, syntax));
+    if (syntax->kind == SYNTAX_FIELD)
+        declare_fields(scope, syntax, members);
+    else if (syntax->kind == SYNTAX_PROPERTY)
+        declare_property(scope, syntax, members);
+    else if (syntax->kind == SYNTAX_ENUM_MEMBER)
+        VECTOR_PUSH(arena, members, declare_enum_member(scope, syntax));
+    else
+        VECTOR_PUSH(arena, members, declare_method(scope, syntax));
 }

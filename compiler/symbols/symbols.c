@@ -19,18 +19,25 @@ Symbols *symbols_create(Arena *arena, NameTable *names, SourceSet *sources, Diag
     return symbols;
 }
 
-static const void *container_of(const Scope *scope) { return scope->within ? (const void *)scope->within : scope->namespace; }
+static const void *container_of(const Scope *scope) {
+    return scope->within ? (const void *)scope->within : scope->namespace;
+}
 
 static TypeDefinition *find_same_round(const Scope *scope, Name name, int arity) {
     SymbolTables *tables = scope->symbols->tables;
-    for (TypeDefinition *other = map_get(&tables->types, container_of(scope), name); other; other = other->details->homonym)
+    for (TypeDefinition *other = map_get(&tables->types, container_of(scope), name); other;
+         other = other->details->homonym)
         if (other->arity == arity && other->details->round == tables->round) return other;
     return NULL;
 }
 
 static void report_repeated_type(const Scope *scope, const Syntax *syntax) {
-    if (scope->within) REPORT(scope->symbols, syntax->name_span, NAME_REPEATED_IN_TYPE, type_display(scope->within->type), syntax->name);
-    else REPORT(scope->symbols, syntax->name_span, NAME_REPEATED_IN_NAMESPACE, namespace_display(scope->namespace), syntax->name);
+    if (scope->within)
+        REPORT(scope->symbols, syntax->name_span, NAME_REPEATED_IN_TYPE, type_display(scope->within->type),
+               syntax->name);
+    else
+        REPORT(scope->symbols, syntax->name_span, NAME_REPEATED_IN_NAMESPACE, namespace_display(scope->namespace),
+               syntax->name);
 }
 
 // Whether the declaration is a further part of `earlier`. If it is not, it is in error.
@@ -41,12 +48,14 @@ static bool joins(TypeDefinition *earlier, const Scope *scope, const Syntax *syn
         report_repeated_type(scope, syntax);
         return false;
     }
-    if (declaration_type_kind(syntax) != earlier->type->kind || (first->modifiers ^ syntax->modifiers) & MODIFIER_RECORD) {
+    if (declaration_type_kind(syntax) != earlier->type->kind ||
+        (first->modifiers ^ syntax->modifiers) & MODIFIER_RECORD) {
         REPORT(symbols, syntax->name_span, PARTS_DIFFER_IN_KIND, syntax->name);
         return false;
     }
     if (!(first->modifiers & syntax->modifiers & MODIFIER_PARTIAL))
-        REPORT(symbols, (first->modifiers & MODIFIER_PARTIAL ? syntax : first)->name_span, PARTIAL_MISSING, syntax->name);
+        REPORT(symbols, (first->modifiers & MODIFIER_PARTIAL ? syntax : first)->name_span, PARTIAL_MISSING,
+               syntax->name);
     if (syntax->modifiers & ACCESS_MODIFIERS) earlier->modifiers &= ~ACCESS_MODIFIERS;
     earlier->modifiers |= syntax->modifiers;
     return true;
@@ -74,8 +83,10 @@ static TypeDefinition *new_definition(Declarer *declarer, const Scope *scope, co
 }
 
 static void enter_type(Declarer *declarer, const Scope *scope, const Syntax *syntax) {
-    TypeDefinition *definition = find_same_round(scope, syntax->name, syntax_count(declaration_type_parameters(syntax)));
-    if (!definition || !joins(definition, scope, syntax)) definition = new_definition(declarer, scope, syntax, !definition);
+    TypeDefinition *definition =
+        find_same_round(scope, syntax->name, syntax_count(declaration_type_parameters(syntax)));
+    if (!definition || !joins(definition, scope, syntax))
+        definition = new_definition(declarer, scope, syntax, !definition);
     TypePart part = {syntax, scope_of_type(scope, definition)};
     VECTOR_PUSH(declarer->symbols->arena, &definition->details->parts, part);
     SYNTAX_EACH (member, declaration_members(syntax))
@@ -117,10 +128,13 @@ static void enter_top_level_statements(Declarer *declarer, const Scope *scope, c
     Symbols *symbols = declarer->symbols;
     Syntax *statements = syntax_new(symbols->arena, SYNTAX_LIST, unit->span);
     SYNTAX_EACH (member, unit->as.unit.members)
-        if (member->kind != SYNTAX_NAMESPACE && !declaration_is_type(member)) statements = syntax_append(symbols->arena, statements, member);
+        if (member->kind != SYNTAX_NAMESPACE && !declaration_is_type(member))
+            statements = syntax_append(symbols->arena, statements, member);
     if (!syntax_count(statements)) return;
-    if (declarer->has_top_level_statements) REPORT(symbols, syntax_at(statements, 0)->span, STATEMENTS_IN_SEVERAL_FILES);
-    else enter_type(declarer, scope, entry_top_level_class(symbols, statements));
+    if (declarer->has_top_level_statements)
+        REPORT(symbols, syntax_at(statements, 0)->span, STATEMENTS_IN_SEVERAL_FILES);
+    else
+        enter_type(declarer, scope, entry_top_level_class(symbols, statements));
     declarer->has_top_level_statements = true;
 }
 
@@ -128,9 +142,12 @@ static void enter_units(Declarer *declarer, UnitList units) {
     Symbols *symbols = declarer->symbols;
     VECTOR_EACH (unit, units)
         SYNTAX_EACH (directive, unit->as.unit.usings)
-            if (directive->modifiers & MODIFIER_GLOBAL) VECTOR_PUSH(symbols->arena, &symbols->tables->global_usings, directive);
+            if (directive->modifiers & MODIFIER_GLOBAL)
+                VECTOR_PUSH(symbols->arena, &symbols->tables->global_usings, directive);
     VECTOR_EACH (unit, units) {
-        const Scope *scope = scope_of_file(symbols, false, imports_of(symbols, symbols->tables->global_usings, unit->as.unit.usings));
+        Imports imports = imports_of(symbols, symbols->tables->global_usings, unit->as.unit.usings);
+        imports.unit = unit;
+        const Scope *scope = scope_of_file(symbols, false, imports);
         VECTOR_PUSH(symbols->arena, &declarer->imports, scope->outer);
         enter_top_level_statements(declarer, scope, unit);
         enter_members(declarer, scope, unit->as.unit.members);
@@ -140,7 +157,8 @@ static void enter_units(Declarer *declarer, UnitList units) {
 static void limit_inheritance_depth(TypeDefinition *definition) {
     Symbols *symbols = definition_symbols(definition);
     int depth = 0;
-    for (Type *type = definition->type; type && depth <= MAX_INHERITANCE_DEPTH; depth++) type = type->definition->details->base;
+    for (Type *type = definition->type; type && depth <= MAX_INHERITANCE_DEPTH; depth++)
+        type = type->definition->details->base;
     if (depth <= MAX_INHERITANCE_DEPTH) return;
     REPORT(symbols, definition->span, NOT_SUPPORTED,
            arena_format(symbols->arena, "a class with more than %d levels of base classes", MAX_INHERITANCE_DEPTH));

@@ -11,7 +11,7 @@ struct Symbols {
     SourceSet *sources;
     Diagnostics *diagnostics; // For errors in declarations, whenever they come to light.
     Namespace *global;
-    Type *known[KNOWN_COUNT];  // Read through `type_known`.
+    Type *known[KNOWN_COUNT];    // Read through `type_known`.
     struct SymbolTables *tables; // Private to this folder.
 };
 
@@ -70,10 +70,11 @@ Type *scope_resolve_type(const Scope *scope, const Syntax *syntax, Diagnostics *
 // For the binder, which looks for locals and members between these steps. A generic type is returned with its
 // own parameters still open, for `scope_apply_arguments` to fill.
 TypeOrNamespace scope_find_here(const Scope *scope, Name name, int arity, Diagnostics *diagnostics, Span span);
-TypeOrNamespace scope_find(const Scope *scope, Name name, int arity, Diagnostics *diagnostics, Span span); // And outwards.
+TypeOrNamespace scope_find(const Scope *scope, Name name, int arity, Diagnostics *diagnostics,
+                           Span span); // And outwards.
 TypeOrNamespace scope_find_inside(const Scope *scope, TypeOrNamespace container, Name name, int arity);
 Type *scope_apply_arguments(const Scope *scope, Type *generic, const Syntax *type_arguments, Diagnostics *diagnostics);
-TypeList scope_static_imports(const Scope *scope); // The types of this scope's `using static` directives.
+TypeList scope_static_imports(const Scope *scope);               // The types of this scope's `using static` directives.
 MemberList scope_extensions_here(const Scope *scope, Name name); // Extension methods that this scope brings in.
 
 // Reports that a NAME, or a MEMBER of the namespace `container`, is unknown; `kind` is the error for the plain case.
@@ -81,6 +82,7 @@ MemberList scope_extensions_here(const Scope *scope, Name name); // Extension me
 // the closest spelling among types and whatever `spelling` has been offered.
 void scope_report_unknown(const Scope *scope, Namespace *container, const Syntax *name, DiagnosticKind kind,
                           Spelling *spelling, Diagnostics *diagnostics);
+const Syntax *scope_unit(const Scope *scope); // The UNIT that the scope is in; NULL in the library.
 const char *namespace_display(const Namespace *namespace);
 
 // Attributes are recognised by name, with or without the suffix and the namespace. Returns the ATTRIBUTE or NULL.

@@ -41,7 +41,7 @@ static void rename_all(const Syntax *node, Name from, Name to) {
 
 static MemberList template_finish(Template *template) {
     Symbols *symbols = template->symbols;
-    Source *source = source_add(symbols->sources, "<synthesised>", template->text.items, (size_t)template->text.count);
+    Source *source = source_add(symbols->sources, "<synthesised>", template->text.items, (size_t) template->text.count);
     source->is_library = true;
     Parser parser = {.arena = symbols->arena, .names = symbols->names, .diagnostics = symbols->diagnostics};
     const Syntax *declarations = parser_parse(&parser, PARSE_MEMBERS, source, 0, source->length);
@@ -68,9 +68,11 @@ static const Syntax *positional_property(TypeDefinition *record, const Syntax *p
     Arena *arena = symbols->arena;
     bool is_mutable = record->type->kind == TYPE_STRUCT && !definition_has(record, MODIFIER_READONLY);
     Syntax *accessors = syntax_new(arena, SYNTAX_LIST, parameter->span);
-    accessors = syntax_append(arena, accessors, syntax_for(arena, SYNTAX_ACCESSOR, name_of(symbols->names, "get"), parameter));
-    accessors = syntax_append(arena, accessors,
-                              syntax_for(arena, SYNTAX_ACCESSOR, name_of(symbols->names, is_mutable ? "set" : "init"), parameter));
+    accessors =
+        syntax_append(arena, accessors, syntax_for(arena, SYNTAX_ACCESSOR, name_of(symbols->names, "get"), parameter));
+    accessors = syntax_append(
+        arena, accessors,
+        syntax_for(arena, SYNTAX_ACCESSOR, name_of(symbols->names, is_mutable ? "set" : "init"), parameter));
     Syntax *property = syntax_for(arena, SYNTAX_PROPERTY, parameter->name, parameter);
     property->modifiers = modifiers;
     property->as.property.type = parameter->as.parameter.type;
@@ -80,7 +82,8 @@ static const Syntax *positional_property(TypeDefinition *record, const Syntax *p
 }
 
 static bool is_readable_data(const Member *member) {
-    return !member_is_static(member) && (member->kind == MEMBER_FIELD || (member->kind == MEMBER_PROPERTY && member->links->getter));
+    return !member_is_static(member) &&
+           (member->kind == MEMBER_FIELD || (member->kind == MEMBER_PROPERTY && member->links->getter));
 }
 
 void synthesise_positional_properties(TypeDefinition *record) {
@@ -90,9 +93,10 @@ void synthesise_positional_properties(TypeDefinition *record) {
         bool overrides = existing && existing->owner != record->type && existing->kind == MEMBER_PROPERTY &&
                          member_has(existing, MODIFIER_ABSTRACT);
         if (existing && !overrides) {
-            if (!is_readable_data(existing) || !(type_same(existing->type, parameter.type) || type_is_erroneous(parameter.type)))
-                REPORT(record->type->symbols, parameter.syntax->name_span, POSITIONAL_MEMBER_MISMATCH, member_display(existing),
-                       type_display(parameter.type));
+            if (!is_readable_data(existing) ||
+                !(type_same(existing->type, parameter.type) || type_is_erroneous(parameter.type)))
+                REPORT(record->type->symbols, parameter.syntax->name_span, POSITIONAL_MEMBER_MISMATCH,
+                       member_display(existing), type_display(parameter.type));
             continue;
         }
         MemberList members = {0};
@@ -118,9 +122,12 @@ static void write_struct_equality(Template *template) {
 
 static void write_class_equality(Template *template, const Type *base) {
     WRITE(template, "%s Type EqualityContract => typeof(Self);\n", overridable(template, base, false));
-    WRITE(template, "%s bool Equals(Self other) => (object)this == (object)other || %s && " SYNTHESISED ".FieldsEqual<Self>(this, other);\n",
+    WRITE(template,
+          "%s bool Equals(Self other) => (object)this == (object)other || %s && " SYNTHESISED
+          ".FieldsEqual<Self>(this, other);\n",
           overridable(template, NULL, true),
-          base ? "base.Equals((Base)other)" : "(object)other != null && (object)this.EqualityContract == (object)other.EqualityContract");
+          base ? "base.Equals((Base)other)"
+               : "(object)other != null && (object)this.EqualityContract == (object)other.EqualityContract");
     if (base) WRITE(template, "public sealed override bool Equals(Base other) => this.Equals((object)other);\n");
     WRITE(template,
           "public override bool Equals(object obj) => this.Equals(obj as Self);\n"
@@ -133,9 +140,12 @@ static void write_class_equality(Template *template, const Type *base) {
 static void write_copying(Template *template, const Type *base) {
     template->unspellable = name_of(template->symbols->names, "<Clone>$");
     WRITE(template, "%s Self(Self original) %s { " SYNTHESISED ".CopyFields<Self>(this, original); }\n",
-          definition_has(template->owner, MODIFIER_SEALED) ? "private" : "protected", base ? ": base((Base)original)" : "");
-    if (definition_has(template->owner, MODIFIER_ABSTRACT)) WRITE(template, "public abstract %s Self Unspellable();\n", base ? "override" : "");
-    else WRITE(template, "%s Self Unspellable() => new Self(this);\n", overridable(template, base, true));
+          definition_has(template->owner, MODIFIER_SEALED) ? "private" : "protected",
+          base ? ": base((Base)original)" : "");
+    if (definition_has(template->owner, MODIFIER_ABSTRACT))
+        WRITE(template, "public abstract %s Self Unspellable();\n", base ? "override" : "");
+    else
+        WRITE(template, "%s Self Unspellable() => new Self(this);\n", overridable(template, base, true));
 }
 
 static bool inherits_sealed_to_string(Type *base) {
@@ -148,13 +158,15 @@ static void write_printing(Template *template, Type *base) {
     WRITE(template, "%s bool PrintMembers(System.Text.StringBuilder builder) {\n", overridable(template, base, false));
     int printed = 0;
     VECTOR_EACH (member, template->owner->details->members) {
-        if (!member_has(member, MODIFIER_PUBLIC) || member_has(member, MODIFIER_OVERRIDE) || !is_readable_data(member) ||
-            member->parameters.count)
+        if (!member_has(member, MODIFIER_PUBLIC) || member_has(member, MODIFIER_OVERRIDE) ||
+            !is_readable_data(member) || member->parameters.count)
             continue;
         if (base && !printed) WRITE(template, "if (base.PrintMembers(builder)) builder.Append(\", \");\n");
         WRITE(template, "builder.Append(\"%s%s = \");\n", printed++ ? ", " : "", member->name);
-        if (type_is_value(member->type)) WRITE(template, "builder.Append(this.@%s.ToString());\n", member->name);
-        else WRITE(template, "builder.Append((object)this.@%s);\n", member->name);
+        if (type_is_value(member->type))
+            WRITE(template, "builder.Append(this.@%s.ToString());\n", member->name);
+        else
+            WRITE(template, "builder.Append((object)this.@%s);\n", member->name);
     }
     WRITE(template, "return %s; }\n", printed ? "true" : base ? "base.PrintMembers(builder)" : "false");
     if (inherits_sealed_to_string(base)) return;
@@ -192,8 +204,10 @@ static void add_unless_written(TypeDefinition *record, Member *member) {
     MemberList homonyms = type_members_named(record->type, member->name);
     VECTOR_EACH (written, homonyms) {
         if (!member_matches(written, member)) continue;
-        if (is_replaceable(member)) check_record_member(written, member);
-        else REPORT(record->type->symbols, written->span, MEMBER_REPEATED, member_display(written));
+        if (is_replaceable(member))
+            check_record_member(written, member);
+        else
+            REPORT(record->type->symbols, written->span, MEMBER_REPEATED, member_display(written));
         return;
     }
     definition_add_member(record, member);
@@ -202,8 +216,10 @@ static void add_unless_written(TypeDefinition *record, Member *member) {
 void synthesise_record_members(TypeDefinition *record) {
     Template template = template_begin(record);
     Type *base = type_base(record->type);
-    if (type_has(base, MODIFIER_RECORD)) add_alias(&template, "Base", base);
-    else base = NULL;
+    if (type_has(base, MODIFIER_RECORD))
+        add_alias(&template, "Base", base);
+    else
+        base = NULL;
 
     if (record->type->kind == TYPE_STRUCT) {
         write_struct_equality(&template);
@@ -229,11 +245,13 @@ static void write_anonymous_members(Template *template, ParameterList properties
     VECTOR_EACH (property, properties) WRITE(template, "this.@%s = @%s;\n", property.name, property.name);
     WRITE(template, "}\n");
     VECTOR_EACH (property, properties) WRITE(template, "public T%d @%s { get; }\n", property_index, property.name);
-    WRITE(template, "public override bool Equals(object obj) => obj is Self && " SYNTHESISED ".FieldsEqual<Self>(this, (Self)obj);\n"
+    WRITE(template, "public override bool Equals(object obj) => obj is Self && " SYNTHESISED
+                    ".FieldsEqual<Self>(this, (Self)obj);\n"
                     "public override int GetHashCode() => " SYNTHESISED ".FieldsHash<Self>(this);\n"
                     "public override string ToString() { string text = \"{\";\n");
     VECTOR_EACH (property, properties)
-        WRITE(template, "text = text + \"%s %s = \" + this.@%s;\n", property_index ? "," : "", property.name, property.name);
+        WRITE(template, "text = text + \"%s %s = \" + this.@%s;\n", property_index ? "," : "", property.name,
+              property.name);
     WRITE(template, "return text + \" }\"; }\n");
 }
 
@@ -246,11 +264,11 @@ static TypeDefinition *declare_anonymous(Symbols *symbols, const Name *names, in
         VECTOR_PUSH(arena, &parameters, type_new_parameter(symbols, name, i, 0));
         VECTOR_PUSH(arena, &properties, (Parameter){.name = names[i], .type = parameters.items[i]});
     }
-    TypeDefinition header = {
-        .name = name_of(symbols->names, arena_format(arena, "<>f__AnonymousType%d", symbols->tables->anonymous_count++)),
-        .modifiers = MODIFIER_SEALED,
-        .is_anonymous = true,
-        .namespace = symbols->global};
+    TypeDefinition header = {.name = name_of(symbols->names, arena_format(arena, "<>f__AnonymousType%d",
+                                                                          symbols->tables->anonymous_count++)),
+                             .modifiers = MODIFIER_SEALED,
+                             .is_anonymous = true,
+                             .namespace = symbols->global};
     TypeDefinition *definition = definition_new(symbols, header, TYPE_CLASS, parameters);
     definition->details->has_members = true;
 
@@ -262,7 +280,8 @@ static TypeDefinition *declare_anonymous(Symbols *symbols, const Name *names, in
 }
 
 Type *type_anonymous(Symbols *symbols, TypeList types, const Name *names) {
-    void **slot = types.count ? symbols_intern(symbols, symbols, names, types.count) : symbols_intern(symbols, symbols, &symbols, 1);
+    void **slot = types.count ? symbols_intern(symbols, symbols, names, types.count)
+                              : symbols_intern(symbols, symbols, &symbols, 1);
     if (!*slot) *slot = declare_anonymous(symbols, names, types.count);
     return type_instantiate(*slot, types);
 }
@@ -277,7 +296,8 @@ Member *synthesise_struct_override(TypeDefinition *definition, Member *inherited
     if (is_equals)
         WRITE(&template, "public override readonly bool Equals(object obj) =>\n"
                          "    obj is Self && " SYNTHESISED ".FieldsEqual<Self>(this, (Self)obj);");
-    else WRITE(&template, "public override readonly int GetHashCode() => " SYNTHESISED ".FieldsHash<Self>(this);");
+    else
+        WRITE(&template, "public override readonly int GetHashCode() => " SYNTHESISED ".FieldsHash<Self>(this);");
     return *method = template_finish(&template).items[0];
 }
 

@@ -43,7 +43,8 @@ Type *type_error(Symbols *symbols) {
 
 Type *type_new_parameter(Symbols *symbols, Name name, int ordinal, Modifiers variance) {
     return type_new(
-        symbols, (Type){.kind = TYPE_PARAMETER, .is_open = true, .name = name, .ordinal = ordinal, .variance = variance});
+        symbols,
+        (Type){.kind = TYPE_PARAMETER, .is_open = true, .name = name, .ordinal = ordinal, .variance = variance});
 }
 
 TypeList type_new_parameters(Symbols *symbols, const Syntax *list, int first_ordinal) {
@@ -71,7 +72,8 @@ TypeDefinition *definition_new(Symbols *symbols, TypeDefinition header, TypeKind
     VECTOR_EACH (parameter, own_parameters)
         if (!parameter->cache->declaring_type && !parameter->cache->declaring_method)
             parameter->cache->declaring_type = definition;
-    TypeList all = types_join(symbols->arena, header.outer ? header.outer->type->arguments : (TypeList){0}, own_parameters);
+    TypeList all =
+        types_join(symbols->arena, header.outer ? header.outer->type->arguments : (TypeList){0}, own_parameters);
     definition->type =
         type_new(symbols, (Type){.kind = kind, .is_open = all.count > 0, .definition = definition, .arguments = all});
     if (all.count) *symbols_intern(symbols, definition, all.items, all.count) = definition->type;
@@ -123,7 +125,8 @@ static Type *type_sequence(TypeKind kind, Type *element, int size) {
     void **slot = symbols_intern(element->symbols, element, path, COUNT_OF(path));
     if (*slot) return *slot;
 
-    Type *type = *slot = type_new(element->symbols, (Type){.kind = kind, .is_open = element->is_open, .element = element});
+    Type *type = *slot =
+        type_new(element->symbols, (Type){.kind = kind, .is_open = element->is_open, .element = element});
     *(kind == TYPE_ARRAY ? &type->rank : &type->length) = size;
     if (element != element->canonical) type->canonical = type_sequence(kind, element->canonical, size);
     return type;
@@ -158,7 +161,8 @@ Type *type_tuple(TypeList elements, const Name *names) {
 
 TypeList type_tuple_elements(Type *type) {
     if (!type_is_tuple(type)) return (TypeList){0};
-    if (type->arguments.count <= TUPLE_REST || !type_is_tuple(type->arguments.items[TUPLE_REST])) return type->arguments;
+    if (type->arguments.count <= TUPLE_REST || !type_is_tuple(type->arguments.items[TUPLE_REST]))
+        return type->arguments;
     if (!type->cache->tuple_elements.count)
         type->cache->tuple_elements = types_join(type->symbols->arena, (TypeList){type->arguments.items, TUPLE_REST, 0},
                                                  type_tuple_elements(type->arguments.items[TUPLE_REST]));
@@ -168,14 +172,16 @@ TypeList type_tuple_elements(Type *type) {
 Type *type_substitute(Type *type, TypeList arguments) {
     if (!type || !type->is_open) return type;
     if (type->kind == TYPE_PARAMETER)
-        return type->ordinal < arguments.count && arguments.items[type->ordinal] ? arguments.items[type->ordinal] : type;
+        return type->ordinal < arguments.count && arguments.items[type->ordinal] ? arguments.items[type->ordinal]
+                                                                                 : type;
     if (type->element)
         return type_sequence(type->kind, type_substitute(type->element, arguments), type->rank + type->length);
 
     Type *substituted[type->arguments.count];
     VECTOR_EACH (argument, type->arguments) substituted[argument_index] = type_substitute(argument, arguments);
     Type *result = type_instantiate(type->definition, (TypeList){substituted, type->arguments.count, 0});
-    return type->element_names ? with_element_names(result, type->element_names, type_tuple_elements(type).count) : result;
+    return type->element_names ? with_element_names(result, type->element_names, type_tuple_elements(type).count)
+                               : result;
 }
 
 Type *type_outer(Type *type) {

@@ -79,8 +79,8 @@ struct Type {
 };
 
 // Making types.
-Type *type_known(Symbols *symbols, KnownType known);      // A generic one comes with its own parameters as arguments.
-Type *type_known_of(KnownType generic, Type *argument);   // Such as `Span<T>` or `T?`.
+Type *type_known(Symbols *symbols, KnownType known);    // A generic one comes with its own parameters as arguments.
+Type *type_known_of(KnownType generic, Type *argument); // Such as `Span<T>` or `T?`.
 Type *type_error(Symbols *symbols);
 Type *type_library(Symbols *symbols, const char *namespace, const char *name, int arity); // NULL if there is none.
 Type *type_instantiate(TypeDefinition *definition, TypeList arguments);                   // Copies the list.
@@ -96,14 +96,14 @@ void type_check_element_names(const Name *names, int count, Span span, Diagnosti
 Type *type_substitute(Type *type, TypeList arguments);
 
 // Relatives.
-Type *type_base(Type *type);         // NULL for `object` and interfaces. A type parameter's is its effective base class.
+Type *type_base(Type *type); // NULL for `object` and interfaces. A type parameter's is its effective base class.
 TypeList type_interfaces(Type *type); // All of them, inherited ones too; of arrays and type parameters as well.
-Type *type_outer(Type *type);        // The type that it is nested in, with its share of the arguments.
+Type *type_outer(Type *type);         // The type that it is nested in, with its share of the arguments.
 bool type_derives_from(Type *type, Type *base); // Through base classes, in zero or more steps.
-bool type_has_unknown_base(Type *type); // An error was reported in a base list, so it may have any other member.
-Type *type_enum_underlying(Type *type);         // The type itself, unless it is an enum.
-TypeList type_tuple_elements(Type *type);       // Flattened through `Rest`; empty unless the type is a tuple.
-Member *type_delegate_invoke(Type *type);       // NULL unless the type is a delegate.
+bool type_has_unknown_base(Type *type);   // An error was reported in a base list, so it may have any other member.
+Type *type_enum_underlying(Type *type);   // The type itself, unless it is an enum.
+TypeList type_tuple_elements(Type *type); // Flattened through `Rest`; empty unless the type is a tuple.
+Member *type_delegate_invoke(Type *type); // NULL unless the type is a delegate.
 
 // A type parameter's constraints. The flags are CLASS, STRUCT, NEW, and REF for `allows ref struct`.
 typedef struct {
@@ -124,22 +124,33 @@ bool type_is_subtype(Type *from, Type *to);
 // Kinds. A type parameter is a reference or a value type only if its constraints say so.
 bool type_is_reference(Type *type);
 bool type_is_value(Type *type);
-bool type_is_unmanaged(Type *type); // It holds no reference at any depth.
-bool type_is_ref_struct(Type *type);
-bool type_may_be_ref_struct(Type *type); // Also a type parameter that allows one.
+bool type_is_unmanaged(Type *type);  // It holds no reference at any depth.
+bool type_is_ref_struct(Type *type); // Also a type parameter that allows one.
 bool type_is_sealed(Type *type);
 bool type_is_erroneous(Type *type); // It is or mentions the error type.
 
 static inline bool type_same(const Type *a, const Type *b) { return a && b && a->canonical == b->canonical; }
 static inline bool type_is(const Type *type, KnownType known) { return type && type->known == known; }
-static inline bool type_is_primitive(const Type *type) { return type->known >= KNOWN_BOOL && type->known <= KNOWN_DOUBLE; }
-static inline bool type_is_integral(const Type *type) { return type->known >= KNOWN_CHAR && type->known <= KNOWN_ULONG; }
-static inline bool type_is_numeric(const Type *type) { return type->known >= KNOWN_CHAR && type->known <= KNOWN_DECIMAL; }
-static inline bool type_is_floating(const Type *type) { return type->known == KNOWN_FLOAT || type->known == KNOWN_DOUBLE; }
-static inline bool type_is_span(const Type *type) { return type_is(type, KNOWN_SPAN) || type_is(type, KNOWN_READ_ONLY_SPAN); }
+static inline bool type_is_primitive(const Type *type) {
+    return type->known >= KNOWN_BOOL && type->known <= KNOWN_DOUBLE;
+}
+static inline bool type_is_integral(const Type *type) {
+    return type->known >= KNOWN_CHAR && type->known <= KNOWN_ULONG;
+}
+static inline bool type_is_numeric(const Type *type) {
+    return type->known >= KNOWN_CHAR && type->known <= KNOWN_DECIMAL;
+}
+static inline bool type_is_floating(const Type *type) {
+    return type->known == KNOWN_FLOAT || type->known == KNOWN_DOUBLE;
+}
+static inline bool type_is_span(const Type *type) {
+    return type_is(type, KNOWN_SPAN) || type_is(type, KNOWN_READ_ONLY_SPAN);
+}
 static inline bool type_is_tuple(const Type *type) { return type && type->definition && type->definition->is_tuple; }
 static inline Type *type_first_argument(const Type *type) { return type->arguments.items[0]; }
-static inline Type *type_without_nullable(Type *type) { return type_is(type, KNOWN_NULLABLE) ? type_first_argument(type) : type; }
+static inline Type *type_without_nullable(Type *type) {
+    return type_is(type, KNOWN_NULLABLE) ? type_first_argument(type) : type;
+}
 
 // As C# writes it, for messages: "List<int>", "(int X, string)?".
 const char *type_display(Type *type);
