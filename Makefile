@@ -60,8 +60,10 @@ $(BUILD)/objects/%.o: %.c
 $(GENERATED)/%.o: $(GENERATED)/%.c
 	$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
-# Both passes would merge the handlers' separate dispatch jumps into one, which predicts far worse.
-$(BUILD)/objects/vm/interpreter.o: ALL_CFLAGS += -fno-gcse -fno-crossjumping
+# The first two passes would merge the handlers' separate dispatch jumps into one, which predicts far worse.
+# C# rounds a product before it adds to it, and has no `errno`.
+$(BUILD)/objects/vm/interpreter.o: ALL_CFLAGS += -fno-gcse -fno-crossjumping -ffp-contract=off -fno-math-errno \
+    -fno-strict-aliasing -fno-tree-vectorize -fno-var-tracking-assignments
 
 EXPAND_TOKENS = $(CC) -E -P -x c grammar/tokens.def
 

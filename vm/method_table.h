@@ -58,7 +58,7 @@ typedef struct {
     Storage storage;            // Of a primitive or an enum.
     const MethodTable *element; // Of an array. For Nullable<T>, which is a struct in all other ways, T.
     int rank;                   // Of an array.
-    EnumMember *members;        // Of an enum, in declaration order.
+    EnumMember *members;        // Of an enum, in declaration order; the VM sorts its copy by value.
     int member_count;
 
     bool is_flags, is_sealed, is_abstract, is_ref_struct, is_library;
@@ -77,6 +77,13 @@ typedef struct {
     const struct Bytecode *entry;
 } VirtualSlot;
 
+typedef enum {
+    INITIALISATION_PENDING,
+    INITIALISATION_RUNNING,
+    INITIALISATION_DONE,
+    INITIALISATION_FAILED
+} Initialisation;
+
 enum { VIRTUAL_SLOT_COUNT = 32, TYPE_MAX_SIZE = 1 << 27 };
 
 struct MethodTable {
@@ -93,7 +100,9 @@ struct MethodTable {
     // All below is the VM's own.
     int depth;                              // The number of base classes.
     const MethodTable *accepted, *rejected; // The latest types found to be, and not to be, subtypes of this one.
-    bool is_initialised;
+    bool has_subtypes;                      // Or may yet have.
+    Initialisation initialisation;
+    int initialising_thread;
     const MethodTable *thread_static_block; // A struct of the [ThreadStatic] fields.
     int thread_static_index;
     const char *full_name;
@@ -109,7 +118,9 @@ static inline bool method_table_is_nullable(const MethodTable *table) {
 }
 
 // Whether the static constructor has run to its end, or there is none: new code then needs no check.
-static inline bool method_table_is_initialised(const MethodTable *table) { return table->is_initialised; }
+static inline bool method_table_is_initialised(const MethodTable *table) {
+    return table->initialisation == INITIALISATION_DONE;
+}
 
 // Searches the bases too. Returns NULL if there is no such instance field.
 const Field *method_table_field(const MethodTable *table, const char *name);
@@ -121,6 +132,9 @@ static inline uint32_t method_table_elements_offset(const MethodTable *array) {
 
 // Whether an object whose type is exactly `table` is a `target`.
 bool method_table_is_subtype(Vm *vm, const MethodTable *table, const MethodTable *target);
+
+// Whether an object of another type can be one of this type, by inheritance or by variance.
+bool method_table_may_have_subtypes(const MethodTable *table);
 
 // As Type.ToString gives it: "System.Collections.Generic.List`1[System.Int32]".
 const char *method_table_name(Vm *vm, const MethodTable *table);
@@ -146,6 +160,7 @@ struct Method {
     bool is_library;              // Threads never switch in library code.
     bool is_hidden;               // Left out of stack traces: a thunk, or a helper of the runtime.
     const struct Code *code;      // NULL until it is compiled.
+    int call_count;               // Of its provisional code.
 };
 
 // The compiler then sets `native`, `is_library` and `is_hidden` as they apply. A native that is reached other than

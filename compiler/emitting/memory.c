@@ -1,0 +1,246 @@
+// Selecting loads, stores and addresses.
+#include "compiler/emitting/selection.h"
+
+static bool is_static(Operand base) {
+    return operand_is_constant(base) && base.type == LINEAR_INTERIOR && base.pointer;
+}
+
+static int32_t field_offset(const Instruction *access) {
+    return access->operation == IR_LENGTH ? (int32_t)offsetof(Array, length) : access->offset;
+}
+
+MemoryOperand memory_operand(Instruction *access) {
+    if (!access) return (MemoryOperand){0};
+    Operation operation = access->operation;
+    bool is_element = operation == IR_LOAD_ELEMENT || operation == IR_STORE_ELEMENT;
+    if (!is_element && operation != IR_LOAD && operation != IR_STORE && operation != IR_LENGTH)
+        return (MemoryOperand){0};
+    Operand base = access->operands[0];
+    if (operand_is_constant(base) || base.type == LINEAR_STRUCT ||
+        (is_element && operand_is_constant(access->operands[1])))
+        return (MemoryOperand){0};
+    return (MemoryOperand){access, operation == IR_LENGTH ? LINEAR_I32 : access->type, is_element};
+}
+
+bool memory_operands_are_same(MemoryOperand first, MemoryOperand second) {
+    if (!first.access || !second.access || first.is_element != second.is_element || first.type != second.type)
+        return false;
+    const Operand *these = first.access->operands, *those = second.access->operands;
+    if (these[0].reg != those[0].reg) return false;
+    return first.is_element ? these[1].reg == those[1].reg : field_offset(first.access) == field_offset(second.access);
+}
+
+void memory_operand_address(Emitter *emitter, MemoryOperand memory, Step *step) {
+    step->b = operand_place(emitter, memory.access->operands[0]);
+    step->c = memory.is_element ? operand_place(emitter, memory.access->operands[1])
+                                : place_number(field_offset(memory.access));
+}
+
+// ---- Address modes. Each fills in the step's b, c and d. ----
+
+static AddressMode address_element(Emitter *emitter, const Instruction *access, Step *step) {
+    Operand index = access->operands[1];
+    step->b = operand_place(emitter, access->operands[0]);
+    if (operand_is_constant(index)) {
+        step->c = place_number((int32_t)index.integer);
+        return AT_FIXED_ELEMENT;
+    }
+    step->c = biased_place(emitter, index, &step->d);
+    return AT_ELEMENT;
+}
+
+// The bounds check that makes an INDEX a span's indexer, if it can run here.
+static Instruction *find_bounds_check(const Emitter *emitter, const Instruction *index) {
+    Instruction *check = index->previous;
+    if (check && check->operation != IR_CHECK_INDEX) check = check->previous;
+    if (!check || check->operation != IR_CHECK_INDEX || operand_is_constant(check->operands[0])) return NULL;
+    return check->operands[0].reg == index->operands[1].reg && can_sink(emitter, check) ? check : NULL;
+}
+
+static bool address_span(Emitter *emitter, const Instruction *access, Step *step) {
+    Instruction *index = foldable(emitter, access->operands[0]);
+    if (!index || index->operation != IR_INDEX || access->offset || index->offset != linear_size_of(access->type))
+        return false;
+    Instruction *check = find_bounds_check(emitter, index);
+    if (!check) return false;
+    fold(emitter, index);
+    absorb(emitter, check);
+    step->b = operand_place(emitter, index->operands[0]);
+    step->c = operand_place(emitter, index->operands[1]);
+    step->d = operand_place(emitter, check->operands[1]);
+    return true;
+}
+
+static AddressMode address(Emitter *emitter, const Instruction *access, Step *step) {
+    if (access->operation == IR_LOAD_ELEMENT || access->operation == IR_STORE_ELEMENT)
+        return address_element(emitter, access, step);
+    Operand base = access->operands[0];
+    if (base.type == LINEAR_STRUCT) {
+        step->b = (Place){base.reg, access->offset};
+        return AT_FRAME;
+    }
+    if (is_static(base)) {
+        step->y.value.pointer = (char *)base.pointer + access->offset;
+        return AT_STATIC;
+    }
+    if (access->operation != IR_LENGTH && address_span(emitter, access, step)) return AT_SPAN;
+    step->b = operand_place(emitter, base);
+    step->c = place_number(field_offset(access));
+    return AT_FIELD;
+}
+
+// ---- Loads and stores ----
+
+Opcode load_opcode(LinearType type, AddressMode mode) {
+    switch (linear_size_of(type)) {
+    case 1: return (type == LINEAR_I8 ? OP_LOAD_I8_FIELD : OP_LOAD_U8_FIELD) + mode;
+    case 2: return (type == LINEAR_I16 ? OP_LOAD_I16_FIELD : OP_LOAD_U16_FIELD) + mode;
+    case 4: return OP_LOAD_32_FIELD + mode;
+    default: return OP_LOAD_64_FIELD + mode;
+    }
+}
+
+static Opcode store_opcode(LinearType type, bool is_constant, AddressMode mode) {
+    int width = __builtin_ctz(linear_size_of(type));
+    return OP_STORE_8_FIELD + (2 * width + is_constant) * ADDRESS_MODE_COUNT + mode;
+}
+
+static Step block_step(Emitter *emitter, const Instruction *access, Opcode opcode, Place value) {
+    return (Step){.opcode = opcode,
+                  .a = value,
+                  .b = operand_place(emitter, access->operands[0]),
+                  .c = place_number(access->offset),
+                  .d = place_number((int32_t)access->table->size),
+                  .x.table = access->table};
+}
+
+static void select_struct_load(Emitter *emitter, const Instruction *load) {
+    Operand base = load->operands[0];
+    if (base.type == LINEAR_STRUCT)
+        emit_block_move(emitter, place_of(load->result), (Place){base.reg, load->offset}, (int32_t)load->table->size);
+    else
+        emit_step(emitter, block_step(emitter, load, OP_LOAD_BLOCK, place_of(load->result)));
+}
+
+void select_load(Emitter *emitter, Instruction *load) {
+    Step step = {.opcode = OP_LOAD_CHARACTER, .a = result_place(emitter, load)};
+    if (load->operation == IR_LOAD_CHARACTER) {
+        step.b = operand_place(emitter, load->operands[0]);
+        step.c = biased_place(emitter, load->operands[1], &step.d);
+    } else if (load->operation == IR_LOAD && load->type == LINEAR_STRUCT) {
+        select_struct_load(emitter, load);
+        return;
+    } else {
+        step.opcode =
+            load_opcode(load->operation == IR_LENGTH ? LINEAR_I32 : load->type, address(emitter, load, &step));
+        if (step.opcode == OP_LOAD_64_FRAME && step.b.offset % sizeof(Slot) == 0) step.opcode = OP_MOVE;
+    }
+    emit_step(emitter, step);
+}
+
+static void select_struct_store(Emitter *emitter, const Instruction *store) {
+    Operand base = store->operands[0], value = store->operands[1];
+    int32_t size = (int32_t)store->table->size;
+    if (base.type != LINEAR_STRUCT) {
+        bool needs_barrier = store->needs_barrier && store->table->reference_count;
+        Opcode opcode = operand_is_constant(value) ? OP_CLEAR_BLOCK
+                        : needs_barrier            ? OP_STORE_BLOCK_OBJECTS
+                                                   : OP_STORE_BLOCK;
+        emit_step(emitter, block_step(emitter, store, opcode, place_of(value.reg)));
+    } else if (operand_is_constant(value)) {
+        emit_step(emitter, (Step){.opcode = OP_ZERO_BLOCK, .a = {base.reg, store->offset}, .d = place_number(size)});
+    } else {
+        emit_block_move(emitter, (Place){base.reg, store->offset}, place_of(value.reg), size);
+    }
+}
+
+// A word of a struct in the frame is a slot, into which the instruction before can compute its result.
+static bool select_slot_store(Emitter *emitter, const Instruction *store, Operand value) {
+    Operand base = store->operands[0];
+    if (base.type != LINEAR_STRUCT || linear_size_of(store->type) != sizeof(Slot) || store->offset % sizeof(Slot))
+        return false;
+    Place slot = {base.reg, store->offset};
+    const Instruction *definition = foldable(emitter, value);
+    if (definition && definition == store->previous && !(linear_effects(definition) & (EFFECT_CALLS | EFFECT_WRITES)))
+        emitter->variables[value.reg].borrowed = slot;
+    else
+        emit_move(emitter, slot, value);
+    return true;
+}
+
+void select_store(Emitter *emitter, Instruction *store) {
+    Operand value = store->operands[store->operand_count - 1];
+    if (store->type == LINEAR_STRUCT) {
+        select_struct_store(emitter, store);
+        return;
+    }
+    if (select_slot_store(emitter, store, value) || select_update(emitter, store, value)) return;
+
+    Step step = {0};
+    bool is_constant = operand_is_constant(value);
+    if (store->checks_type && !(is_constant && !value.pointer)) {
+        step.opcode = OP_STORE_COVARIANT;
+        step.a = operand_place(emitter, value);
+        step.b = operand_place(emitter, store->operands[0]);
+        step.c = operand_place(emitter, store->operands[1]);
+    } else {
+        // A constant reference lies outside the collected heap, and so needs no barrier.
+        AddressMode mode = address(emitter, store, &step);
+        bool needs_barrier = store->needs_barrier && store->type == LINEAR_OBJECT && !is_constant;
+        step.opcode = needs_barrier ? OP_STORE_OBJECT_FIELD + mode : store_opcode(store->type, is_constant, mode);
+        if (is_constant)
+            step.x = operand_constant(value);
+        else
+            step.a = operand_place(emitter, value);
+    }
+    emit_step(emitter, step);
+}
+
+// ---- Addresses ----
+
+static void select_element_address(Emitter *emitter, const Instruction *instruction, Place result) {
+    Step step = {.a = result, .b = operand_place(emitter, instruction->operands[0])};
+    int rank = instruction->operand_count - 1;
+    if (rank > 2) {
+        step.opcode = OP_ELEMENT_ADDRESS_N;
+        step.c = emit_operand_list(emitter, instruction, 1);
+    } else {
+        step.opcode = rank == 1 ? OP_ELEMENT_ADDRESS : OP_ELEMENT_ADDRESS_2;
+        step.c = operand_place(emitter, instruction->operands[1]);
+        step.d = rank == 1 ? place_number(instruction->offset) : operand_place(emitter, instruction->operands[2]);
+        step.x.value.i64 = instruction->offset;
+    }
+    if (!instruction->checks_type) {
+        emit_step(emitter, step);
+        return;
+    }
+    // The bounds come first, and the result may share the array's slot.
+    step.a = scratch_place(emitter);
+    emit_step(emitter, step);
+    emit_step(emitter, (Step){.opcode = OP_CHECK_ELEMENT_TYPE, .b = step.b, .x.table = instruction->table});
+    emit_step(emitter, (Step){.opcode = OP_MOVE, .a = result, .b = step.a});
+}
+
+void select_address(Emitter *emitter, Instruction *instruction) {
+    Step step = {.a = result_place(emitter, instruction)};
+    const Operand *operands = instruction->operands;
+    if (instruction->operation == IR_ELEMENT_ADDRESS) {
+        select_element_address(emitter, instruction, step.a);
+        return;
+    }
+    if (instruction->operation == IR_ADDRESS) {
+        step.opcode = OP_FRAME_ADDRESS;
+        step.b = (Place){operands[0].reg, instruction->offset};
+    } else if (instruction->operation == IR_INDEX && !operand_is_constant(operands[1])) {
+        step.opcode = linear_size_of(operands[1].type) == sizeof(int32_t) ? OP_INDEX_32 : OP_INDEX_64;
+        step.b = operand_place(emitter, operands[0]);
+        step.c = operand_place(emitter, operands[1]);
+        step.d = place_number(instruction->offset);
+    } else {
+        step.opcode = OP_ADD_64_CONSTANT;
+        step.b = operand_place(emitter, operands[0]);
+        step.x.value.u64 =
+            (uint64_t)instruction->offset * (instruction->operation == IR_INDEX ? operands[1].integer : 1);
+    }
+    emit_step(emitter, step);
+}

@@ -1,0 +1,103 @@
+// Methods and their code: where it lies, when it is compiled, and how virtual calls find it.
+#include "vm/machine.h"
+
+// A method whose first code was provisional is compiled again at this call.
+enum { CALLS_BEFORE_OPTIMISING = 50 };
+
+static uint32_t next_slot_offset(Vm *vm) {
+    return offsetof(MethodTable, slots) + vm->virtual_slot_cursor++ % VIRTUAL_SLOT_COUNT * sizeof(VirtualSlot);
+}
+
+Method *method_create(Vm *vm, void *symbol) {
+    Method *method = ARENA_NEW(&vm->arena, Method);
+    Bytecode *stub = ARENA_NEW(&vm->arena, Bytecode);
+    *stub = (Bytecode){.handler = vm->handlers[OP_PREPARE], .x.method = method};
+    *method = (Method){.entry = stub, .symbol = symbol, .slot_offset = next_slot_offset(vm)};
+    return method;
+}
+
+const char *method_name(Vm *vm, const Method *method) { return vm->host.method_name(vm->host.context, method); }
+
+static Bytecode *allocate_instructions(Vm *vm, int count) {
+    if (count > CODE_MAX_INSTRUCTIONS) vm_give_up("a method has more than two million instructions");
+    if (!vm->code_chunks.count || vm->code_chunk_used + count > CODE_MAX_INSTRUCTIONS) {
+        Bytecode *chunk = vm_reserve(2 * (size_t)CODE_CHUNK_HALF);
+        if (!chunk) vm_give_up("there is not enough address space for code");
+        VECTOR_PUSH(&vm->arena, &vm->code_chunks, chunk);
+        vm->code_chunk_used = 0;
+    }
+    Bytecode *instructions = VECTOR_LAST(vm->code_chunks) + vm->code_chunk_used;
+    vm->code_chunk_used += count;
+    return instructions;
+}
+
+Code *code_create(Vm *vm, Method *method, int instruction_count) {
+    Code *code = ARENA_NEW(&vm->arena, Code);
+    code->method = method;
+    code->instructions = allocate_instructions(vm, instruction_count);
+    code->instruction_count = instruction_count;
+    for (int i = 0; i < instruction_count; i++) site_of(&code->instructions[i])->code = code;
+    method->code = code;
+    return code;
+}
+
+void code_set_opcode(Vm *vm, Bytecode *instruction, Opcode opcode) {
+    instruction->handler = vm->handlers[opcode];
+    site_of(instruction)->opcode = opcode;
+}
+
+bool code_is_stub(Vm *vm, const Bytecode *entry) { return entry->handler == vm->handlers[OP_PREPARE]; }
+
+void code_add_poll(Vm *vm, Bytecode *poll, const Bytecode **jump) {
+    code_set_opcode(vm, poll, OP_POLL);
+    poll->x.target = *jump;
+    poll->y.poll = ARENA_NEW(&vm->arena, LoopPoll);
+    *poll->y.poll = (LoopPoll){.jump = jump, .instruction = poll};
+    *jump = poll;
+    scheduler_rest_poll(vm, poll->y.poll);
+}
+
+static bool has_final_code(const Method *method) { return method->code && !method->code->is_provisional; }
+
+bool method_prepare(Vm *vm, Method *method) {
+    bool wants_code = !method->code || (!has_final_code(method) && ++method->call_count >= CALLS_BEFORE_OPTIMISING);
+    if (wants_code && !vm->host.compile(vm->host.context, method)) {
+        vm_stop(vm, VM_REFUSED);
+        return false;
+    }
+    if (has_final_code(method)) method->entry = code_entry(method->code);
+    return true;
+}
+
+typedef struct {
+    Method *method;
+    uint32_t slot_offset; // Where it was last put in the table; 0 if it has not been.
+} Override;
+
+static Override *find_override(Vm *vm, const MethodTable *table, Method *declaration) {
+    Override *override = map_get(&vm->overrides, table, declaration);
+    if (!override) {
+        override = ARENA_NEW(&vm->arena, Override);
+        override->method = vm->host.resolve_virtual(vm->host.context, table, declaration);
+        map_put(&vm->arena, &vm->overrides, table, declaration, override);
+    }
+    return override;
+}
+
+Method *method_find_override(Vm *vm, const MethodTable *table, Method *declaration) {
+    return find_override(vm, table, declaration)->method;
+}
+
+// A declaration uses the same slot in every table, so a call needs one comparison however many types it meets. Slots
+// cannot be numbered beforehand, as types and methods load late. Instead a declaration that has been pushed out of its
+// slot moves to another, and those that are called on the same types soon settle apart.
+const Bytecode *method_dispatch(Vm *vm, const MethodTable *table, Method *declaration) {
+    Override *override = find_override(vm, table, declaration);
+    if (!has_final_code(override->method)) return override->method->entry;
+
+    if (override->slot_offset == declaration->slot_offset) declaration->slot_offset = next_slot_offset(vm);
+    override->slot_offset = declaration->slot_offset;
+    VirtualSlot *slot = (VirtualSlot *)((char *)table + declaration->slot_offset);
+    *slot = (VirtualSlot){declaration, code_entry(override->method->code)};
+    return slot->entry;
+}

@@ -1,0 +1,105 @@
+// Moves, loads, stores and addresses.
+
+HANDLER(MOVE_TWO) {
+    SLOT(a) = SLOT(b);
+    SLOT(c) = SLOT(d);
+    NEXT();
+}
+
+COMPUTE(MOVE, u64, SLOT(b).u64)
+COMPUTE(CONSTANT, u64, pc->x.value.u64)
+
+#define PERFORM(name, statement)                                                                                       \
+    HANDLER(name) {                                                                                                    \
+        statement;                                                                                                     \
+        NEXT();                                                                                                        \
+    }
+
+// ACCESS(name, type, place) is the handler for one mode.
+#define ADDRESS_MODES(ACCESS, name, type)                                                                              \
+    ACCESS(name##_FIELD, type, FIELD(type))                                                                            \
+    ACCESS(name##_ELEMENT, type, ELEMENT_AT(type, SLOT(c).u32 + pc->d))                                                \
+    ACCESS(name##_ELEMENT_AT, type, ELEMENT_AT(type, pc->c))                                                           \
+    ACCESS(name##_SPAN, type, (type *)SLOT(b).pointer + BELOW(SLOT(c).u32, SLOT(d).u32))                               \
+    ACCESS(name##_FRAME, type, &GET(type, b))                                                                          \
+    ACCESS(name##_STATIC, type, (type *)pc->y.value.pointer)
+#define LOAD(name, type, place) COMPUTE(name, i64, (int64_t)(*(place)))
+#define STORE(name, type, place) PERFORM(name, *(place) = (type)SLOT(a).u64)
+#define STORE_CONSTANT(name, type, place) PERFORM(name, *(place) = (type)pc->x.value.u64)
+#define STORE_OBJECT(name, type, place) PERFORM(name, gc_store(heap, (void **)(place), SLOT(a).object))
+#define STORES(bits)                                                                                                   \
+    ADDRESS_MODES(STORE, STORE_##bits, u##bits) ADDRESS_MODES(STORE_CONSTANT, STORE_##bits##_CONSTANT, u##bits)
+ADDRESS_MODES(LOAD, LOAD_I8, i8)
+ADDRESS_MODES(LOAD, LOAD_U8, u8)
+ADDRESS_MODES(LOAD, LOAD_I16, i16)
+ADDRESS_MODES(LOAD, LOAD_U16, u16)
+ADDRESS_MODES(LOAD, LOAD_32, u32)
+ADDRESS_MODES(LOAD, LOAD_64, u64)
+STORES(8)
+STORES(16)
+STORES(32)
+STORES(64)
+ADDRESS_MODES(STORE_OBJECT, STORE_OBJECT, u64)
+
+HANDLER(STORE_COVARIANT) {
+    void **element = (void **)ELEMENT(u64);
+    Object *value = SLOT(a).object;
+    FAULT_IF(value && !is_instance(vm, value, SLOT(b).array->table->is.element), array_type_mismatch);
+    gc_store(heap, element, value);
+    NEXT();
+}
+
+PERFORM(MOVE_BLOCK, copy_block(frame + pc->a, frame + pc->b, pc->d))
+PERFORM(ZERO_BLOCK, memset(frame + pc->a, 0, pc->d))
+PERFORM(LOAD_BLOCK, copy_block(frame + pc->a, FIELD(char), pc->d))
+PERFORM(STORE_BLOCK, copy_block(FIELD(char), frame + pc->a, pc->d))
+PERFORM(CLEAR_BLOCK, memset(FIELD(char), 0, pc->d))
+
+HANDLER(STORE_BLOCK_OBJECTS) {
+    char *place = FIELD(char);
+    const MethodTable *table = pc->x.table;
+    copy_block(place, frame + pc->a, pc->d);
+    for (int i = 0; i < table->reference_count; i++) {
+        void **slot = (void **)(place + table->references[i].offset);
+        gc_barrier(heap, slot, *slot);
+    }
+    NEXT();
+}
+
+HANDLER(LOAD_CHARACTER) {
+    const String *string = NOT_NULL(SLOT(b).string);
+    SET(u32, string->characters[BELOW(SLOT(c).u32 + pc->d, string->length)]);
+    NEXT();
+}
+
+PERFORM(FRAME_ADDRESS, SLOT(a).pointer = frame + pc->b)
+COMPUTE(INDEX_32, u64, SLOT(b).u64 + (uint64_t)SLOT(c).i32 * pc->d)
+COMPUTE(INDEX_64, u64, SLOT(b).u64 + SLOT(c).u64 * pc->d)
+PERFORM(THREAD_STATICS, SLOT(a).pointer = thread_statics(scheduler->current, pc->x.table))
+
+HANDLER(ELEMENT_ADDRESS) {
+    Array *array = NOT_NULL(SLOT(b).array);
+    SLOT(a).pointer = array->data + BELOW(SLOT(c).u32, array->length) * pc->d;
+    NEXT();
+}
+
+HANDLER(ELEMENT_ADDRESS_2) {
+    Array *array = NOT_NULL(SLOT(b).array);
+    const uint32_t *lengths = (const uint32_t *)array->data;
+    size_t index = BELOW(SLOT(c).u32, lengths[0]) * lengths[1] + BELOW(SLOT(d).u32, lengths[1]);
+    SLOT(a).pointer = (char *)(lengths + 4) + index * pc->x.value.u64;
+    NEXT();
+}
+
+HANDLER(ELEMENT_ADDRESS_N) {
+    Array *array = NOT_NULL(SLOT(b).array);
+    const uint32_t *lengths = (const uint32_t *)array->data;
+    size_t index = 0;
+    for (int i = 0; i < array->table->is.rank; i++) index = index * lengths[i] + BELOW((&SLOT(c))[i].u32, lengths[i]);
+    SLOT(a).pointer = (char *)array_elements(array) + index * array->table->layout.component_size;
+    NEXT();
+}
+
+PERFORM(CHECK_NULL, FAULT_IF(!SLOT(b).pointer, null_reference))
+PERFORM(CHECK_INDEX, FAULT_IF(SLOT(c).u32 >= SLOT(d).u32, index_out_of_range))
+PERFORM(CHECK_ELEMENT_TYPE, FAULT_IF(SLOT(b).array->table->is.element != pc->x.table, array_type_mismatch))
