@@ -33,7 +33,7 @@ enum { NO_REGISTER = 0 };
 
 typedef struct {
     LinearType type;
-    LinearType stored_as;     // Before widening: what a `ref` to the register reads and writes.
+    LinearType stored_as;     // Before widening: all that a `ref` to it writes, so a read must then extend it.
     const MethodTable *table; // The layout of a STRUCT; for an OBJECT, its exact type if that is known.
     bool is_never_null;       // As `this` is.
     bool is_addressed;        // ADDRESS names it, so it must keep one place, and may change without being a result.

@@ -106,13 +106,46 @@ static bool is_worth_copying(const Block *block, const Block *tail) {
     return tail->last->operation == IR_BRANCH || tail->last->operation == IR_RETURN;
 }
 
+// By register: whether its value ever passes from one block to another.
+static const bool *find_shared_registers(const LinearMethod *method) {
+    bool *is_shared = ARENA_ARRAY(method->scratch, bool, method->registers.count);
+    const Block **written_in = ARENA_ARRAY(method->scratch, const Block *, method->registers.count);
+    VECTOR_EACH (block, method->blocks)
+        INSTRUCTION_EACH (instruction, block) {
+            for (int i = 0; i < instruction->operand_count; i++)
+                is_shared[instruction->operands[i].reg] |= written_in[instruction->operands[i].reg] != block;
+            written_in[instruction->result] = block;
+        }
+    return is_shared;
+}
+
+// A back end can fold a temporary into its user only if it is written once, so a copy needs registers of its own.
+static void rename_result(LinearMethod *method, Instruction *definition) {
+    Register old = definition->result;
+    VECTOR_PUSH(method->arena, &method->registers, *linear_register(method, old));
+    definition->result = method->registers.count - 1;
+    for (Instruction *reader = definition->next; reader; reader = reader->next) {
+        for (int i = 0; i < reader->operand_count; i++)
+            if (reader->operands[i].reg == old) reader->operands[i].reg = definition->result;
+        if (reader->result == old) break;
+    }
+}
+
 // From last to first, so that a block which has gained a loop's test can in its turn be copied.
 bool duplicate_tails(LinearMethod *method) {
+    const bool *is_shared = find_shared_registers(method);
+    Register first_new = method->registers.count;
     bool changed = false;
     for (int i = method->blocks.count - 1; i >= 0; i--) {
         Block *block = method->blocks.items[i];
         if (block->last->operation != IR_JUMP || !is_worth_copying(block, block->successors[0])) continue;
+        const Instruction *last_own = block->last->previous;
         copy_tail(method, block);
+        for (Instruction *copy = last_own ? last_own->next : block->first; copy; copy = copy->next) {
+            Register reg = copy->result;
+            if (reg >= first_new || (reg && !is_shared[reg] && !linear_register(method, reg)->is_addressed))
+                rename_result(method, copy);
+        }
         changed = true;
     }
     if (changed) graph_order_blocks(method);
