@@ -104,6 +104,15 @@ static bool contains(TypeList types, const Type *wanted) {
     return false;
 }
 
+static Member *find_near_miss(Type *type, Member *wanted) {
+    for (; type; type = type_base(type)) {
+        MemberList candidates = type_members_named(type, wanted->name);
+        VECTOR_EACH (candidate, candidates)
+            if (member_matches(candidate, wanted)) return candidate;
+    }
+    return NULL;
+}
+
 void check_explicit_implementation(Check *check) {
     Member *member = check->member;
     Type *interface = member->links->interface;
@@ -112,6 +121,10 @@ void check_explicit_implementation(Check *check) {
     REJECT_TYPE(check, !contains(definition_own_interfaces(member->owner->definition), interface), EXPLICIT_NOT_LISTED,
                 interface);
     Member *implemented = member_implemented(member);
+    if (!implemented && find_near_miss(interface, member))
+        check_reject(check, true,
+                     member->kind == MEMBER_METHOD ? ERROR_EXPLICIT_CHANGES_RESULT : ERROR_EXPLICIT_CHANGES_TYPE,
+                     interface);
     REJECT_TYPE(check, !implemented, EXPLICIT_NOT_FOUND, interface);
     Member *accessors[] = {member->links->getter, member->links->setter};
     for (int i = 0; implemented && i < COUNT_OF(accessors); i++)
@@ -146,15 +159,6 @@ static bool same_constraints(Member *member, Member *model) {
             if (!contains(own.types, type) && !type_is(type, KNOWN_OBJECT)) return false;
     }
     return true;
-}
-
-static Member *find_near_miss(Type *type, Member *wanted) {
-    for (; type; type = type_base(type)) {
-        MemberList candidates = type_members_named(type, wanted->name);
-        VECTOR_EACH (candidate, candidates)
-            if (member_matches(candidate, wanted)) return candidate;
-    }
-    return NULL;
 }
 
 static DiagnosticKind near_miss_error(Member *candidate, Member *wanted) {

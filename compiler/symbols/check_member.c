@@ -287,8 +287,9 @@ static void check_primary_constructor(Check *check) {
     REJECT(check, type_has(constructor->owner, MODIFIER_STATIC), CONSTRUCTOR_IN_STATIC_CLASS);
     REJECT(check, constructor->owner->kind == TYPE_INTERFACE, CONSTRUCTOR_IN_INTERFACE);
     VECTOR_EACH (parameter, constructor->parameters) {
-        if (!type_captured_parameter(constructor->owner, parameter.name)) continue;
-        Check capture = {constructor, parameter.syntax->name_span, false};
+        Member *field = type_captured_parameter(constructor->owner, parameter.name);
+        if (!field) continue;
+        Check capture = {constructor, field->span, false};
         REJECT(&capture, parameter.ref != REF_NONE, CAPTURED_PARAMETER_IS_REF);
         REJECT_TYPE(&capture, type_is_ref_struct(parameter.type), CAPTURED_PARAMETER_IS_REF_STRUCT, parameter.type);
     }

@@ -71,11 +71,6 @@ static void check_part(TypeDefinition *definition, const Syntax *syntax) {
         REPORT(symbols, definition->span, PARTS_DIFFER_IN_ACCESS, definition->name);
     else if (syntax->modifiers & MODIFIER_PARTIAL && (kind == TYPE_ENUM || kind == TYPE_DELEGATE))
         REPORT(symbols, syntax->name_span, PARTIAL_NOT_VALID);
-    else if (syntax->kind == SYNTAX_TYPE && syntax->as.type.base_arguments &&
-             (!syntax->as.type.parameters ||
-              (type_is(type_base(definition->type), KNOWN_OBJECT) && definition->details->interface_spans.count &&
-               !definition->details->has_unknown_base)))
-        REPORT(symbols, syntax->as.type.base_arguments->span, BASE_ARGUMENTS_UNEXPECTED);
 }
 
 static void check_header(TypeDefinition *definition) {
@@ -203,7 +198,7 @@ static void check_unique_signature(Member *member) {
     Member **slot = signature_slot(member), *earlier = *slot;
     if (!earlier) *slot = member;
     if (!earlier || (member->role == ROLE_ACCESSOR && earlier->role == ROLE_ACCESSOR)) return;
-    Check check = {member, member->span, false};
+    Check check = {member, (earlier->role == ROLE_ACCESSOR ? earlier : member)->span, false};
     REJECT(&check, member->role == ROLE_ACCESSOR || earlier->role == ROLE_ACCESSOR, ACCESSOR_NAME_TAKEN);
     REJECT(&check, is_conversion(member), CONVERSION_REPEATED);
     REJECT(&check, !member_matches(earlier, member), OVERLOAD_DIFFERS_ONLY_IN_REF);
@@ -215,8 +210,8 @@ static void check_unique(Member *member) {
     Symbols *symbols = member->owner->symbols;
     if (member->kind == MEMBER_FIELD && member->links->property) return;
     MemberGroup *group = definition_group(owner, member->name);
-    if (group->visible.count + group->explicit.count > 1 && (can_overload(member) || member->links->interface))
-        check_unique_signature(member);
+    bool has_rivals = group->visible.count + group->explicit.count > 1 || is_conversion(member);
+    if (has_rivals && (can_overload(member) || member->links->interface)) check_unique_signature(member);
     if (member->links->interface || member->role == ROLE_ACCESSOR) return;
 
     Member *first = group->visible.items[0];

@@ -47,7 +47,7 @@ bool declaration_has_backing_field(const Syntax *member, TypeKind owner) {
     if (member->modifiers & MODIFIER_EVENT || member->as.property.parameters) return false;
     SYNTAX_EACH (accessor, member->as.property.accessors) {
         const Syntax *body = accessor->as.function.body;
-        if (!body || declaration_mentions(body, "field")) return true;
+        if (!body || declaration_find_use(body, "field")) return true;
     }
     return false;
 }
@@ -127,33 +127,35 @@ static bool declares(const Syntax *node, const char *name) {
     return false;
 }
 
-static bool initializer_mentions(const Syntax *initializer, const char *name) {
+static const Syntax *find_use_in_initializer(const Syntax *initializer, const char *name) {
     SYNTAX_EACH (item, initializer->as.initializer.items) {
         bool sets_member = item->kind == SYNTAX_ASSIGNMENT && item->token == TOKEN_EQUAL &&
                            item->as.assignment.left->kind == SYNTAX_NAME;
-        if (declaration_mentions(sets_member ? item->as.assignment.right : item, name)) return true;
+        const Syntax *use = declaration_find_use(sets_member ? item->as.assignment.right : item, name);
+        if (use) return use;
     }
-    return false;
+    return NULL;
 }
 
-bool declaration_mentions(const Syntax *code, const char *name) {
-    if (!code) return false;
-    if (code->kind == SYNTAX_NAME) return name_is(code->name, name);
-    if (code->kind == SYNTAX_SUBPATTERN) return declaration_mentions(code->as.subpattern.pattern, name);
+const Syntax *declaration_find_use(const Syntax *code, const char *name) {
+    if (!code) return NULL;
+    if (code->kind == SYNTAX_NAME && name_is(code->name, name)) return code;
+    if (code->kind == SYNTAX_SUBPATTERN) return declaration_find_use(code->as.subpattern.pattern, name);
     if (code->kind == SYNTAX_NEW && code->as.new_object.initializer)
-        return declaration_mentions(code->as.new_object.arguments, name) ||
-               initializer_mentions(code->as.new_object.initializer, name);
+        return declaration_find_use(code->as.new_object.arguments, name)
+                   ?: find_use_in_initializer(code->as.new_object.initializer, name);
     if (code->kind == SYNTAX_INVOCATION && code->as.invocation.target->kind == SYNTAX_NAME &&
         name_is(code->as.invocation.target->name, "nameof"))
-        return false;
+        return NULL;
 
     SyntaxChildren children = syntax_children(code);
     if (opens_scope(code))
         VECTOR_EACH (child, children)
-            if (declares(child, name)) return false;
+            if (declares(child, name)) return NULL;
     VECTOR_EACH (child, children) {
         bool is_property_initializer = code->kind == SYNTAX_PROPERTY && child == code->as.property.initializer;
-        if (!is_property_initializer && declaration_mentions(child, name)) return true;
+        const Syntax *use = is_property_initializer ? NULL : declaration_find_use(child, name);
+        if (use) return use;
     }
-    return false;
+    return NULL;
 }

@@ -37,5 +37,6 @@ Name declaration_operator_name(NameTable *names, TokenKind token, int operands, 
 // `keyword` is "get", "set", "init", "add" or "remove".
 Name declaration_accessor_name(NameTable *names, const char *keyword, Name property);
 
-// Whether `code` uses a simple name that it does not itself declare. It errs only towards yes.
-bool declaration_mentions(const Syntax *code, const char *name);
+// The first place where `code` uses a simple name that it does not itself declare, or NULL. Where that is hard to
+// tell, as in a query, a use counts.
+const Syntax *declaration_find_use(const Syntax *code, const char *name);

@@ -109,26 +109,29 @@ Member *type_find_accessible(Type *type, Name name, TypeDefinition *within) {
 }
 
 // Initialisers run in the constructor, where the parameter itself is at hand.
-static bool is_used_after_construction(TypePartList parts, Name name) {
+static const Syntax *find_use_after_construction(TypePartList parts, Name name) {
     VECTOR_EACH (part, parts)
-        SYNTAX_EACH (syntax, declaration_members(part.syntax))
-            if (!declaration_is_type(syntax) && syntax->kind != SYNTAX_FIELD && declaration_mentions(syntax, name))
-                return true;
-    return false;
+        SYNTAX_EACH (syntax, declaration_members(part.syntax)) {
+            bool has_bodies =
+                !declaration_is_type(syntax) && syntax->kind != SYNTAX_FIELD && !(syntax->modifiers & MODIFIER_STATIC);
+            const Syntax *use = has_bodies ? declaration_find_use(syntax, name) : NULL;
+            if (use) return use;
+        }
+    return NULL;
 }
 
 static void capture_parameters(TypeDefinition *definition, TypePartList parts) {
     Symbols *symbols = definition_symbols(definition);
     Member *constructor = definition->details->primary_constructor;
     VECTOR_EACH (parameter, constructor->parameters) {
-        if (type_find_accessible(definition->type, parameter.name, definition) ||
-            !is_used_after_construction(parts, parameter.name))
-            continue;
+        if (type_find_accessible(definition->type, parameter.name, definition)) continue;
+        const Syntax *use = find_use_after_construction(parts, parameter.name);
+        if (!use) continue;
         Name name = name_of(symbols->names, arena_format(symbols->arena, CAPTURED_PARAMETER_FORMAT, parameter.name));
         Member *field = member_new(constructor->scope, MEMBER_FIELD, name,
                                    MODIFIER_PRIVATE | (definition->modifiers & MODIFIER_READONLY));
         field->type = parameter.type;
-        field->span = parameter.syntax->name_span;
+        field->span = use->span;
         definition_add_member(definition, field);
     }
 }
