@@ -155,7 +155,7 @@ void select_arithmetic(Emitter *emitter, Instruction *instruction) {
     } else {
         select_throwing(emitter, instruction, &step);
     }
-    emit_step(emitter, step);
+    add_step(emitter, step);
 }
 
 bool select_update(Emitter *emitter, Instruction *store, Operand value) {
@@ -189,7 +189,7 @@ bool select_update(Emitter *emitter, Instruction *store, Operand value) {
     }
     step.opcode = memory_opcode(step.opcode, form, place);
     memory_operand_address(emitter, place, &step);
-    emit_step(emitter, step);
+    add_step(emitter, step);
     return true;
 }
 
@@ -205,7 +205,7 @@ static Range range_of(LinearType type) {
     return linear_is_unsigned(type) ? (Range){0, all_ones} : (Range){-(int64_t)(all_ones / 2) - 1, all_ones / 2};
 }
 
-static void emit_range_check(Emitter *emitter, Place value, LinearType from, LinearType to) {
+static void add_range_check(Emitter *emitter, Place value, LinearType from, LinearType to) {
     Step step = {.b = value};
     Range wanted = range_of(to);
     if (from == LINEAR_F64) {
@@ -219,7 +219,7 @@ static void emit_range_check(Emitter *emitter, Place value, LinearType from, Lin
         step.y.value.i64 = wanted.least > possible.least ? wanted.least : possible.least;
         step.x.value.u64 = wanted.most < possible.most ? wanted.most : possible.most;
     }
-    emit_step(emitter, step);
+    add_step(emitter, step);
 }
 
 static Opcode conversion_opcode(LinearType from, LinearType to) {
@@ -235,7 +235,7 @@ static Opcode conversion_opcode(LinearType from, LinearType to) {
 static Place convert_to_scratch(Emitter *emitter, Place value, LinearType *type, LinearType to) {
     Step step = {.opcode = conversion_opcode(*type, to), .a = scratch_place(emitter), .b = value};
     *type = to;
-    return emit_step(emitter, step)->a;
+    return add_step(emitter, step)->a;
 }
 
 void select_conversion(Emitter *emitter, Instruction *instruction) {
@@ -243,9 +243,9 @@ void select_conversion(Emitter *emitter, Instruction *instruction) {
     Place value = operand_place(emitter, instruction->operands[0]);
     if (!linear_is_real(to)) {
         if (from == LINEAR_F32) value = convert_to_scratch(emitter, value, &from, LINEAR_F64);
-        if (instruction->checks_overflow) emit_range_check(emitter, value, from, to);
+        if (instruction->checks_overflow) add_range_check(emitter, value, from, to);
         if (from == LINEAR_F64 && to < LINEAR_I32) value = convert_to_scratch(emitter, value, &from, LINEAR_I32);
     }
-    emit_step(emitter,
-              (Step){.opcode = conversion_opcode(from, to), .a = result_place(emitter, instruction), .b = value});
+    add_step(emitter,
+             (Step){.opcode = conversion_opcode(from, to), .a = result_place(emitter, instruction), .b = value});
 }

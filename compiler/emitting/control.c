@@ -43,7 +43,7 @@ void select_compare(Emitter *emitter, Instruction *instruction) {
         step.y = operand_constant(comparison.right);
     else
         step.c = operand_place(emitter, comparison.right);
-    emit_step(emitter, step);
+    add_step(emitter, step);
 }
 
 // ---- Branches. Each pattern fills in the step and returns true, or else changes nothing. ----
@@ -63,12 +63,12 @@ static bool steps_counter(const Emitter *emitter, const Instruction *instruction
     if (!instruction || !counter || instruction->result != counter || instruction->checks_overflow) return false;
     bool subtracts = instruction->operation == IR_SUBTRACT && operand_is_constant(instruction->operands[1]);
     return (instruction->operation == IR_ADD || subtracts) && instruction->operands[0].reg == counter &&
-           !linear_register(emitter->linear, counter)->is_addressed;
+           !register_is_addressed(emitter, counter);
 }
 
 // A LOOP reads its limit after it has stepped, and anything that prepares an operand would run before.
 static bool is_plain_slot(const Emitter *emitter, Operand operand) {
-    return !operand_is_constant(operand) && !linear_register(emitter->linear, operand.reg)->is_addressed;
+    return !operand_is_constant(operand) && !register_is_addressed(emitter, operand.reg);
 }
 
 static bool branch_on_counter(Emitter *emitter, Comparison comparison, Step *step) {
@@ -144,8 +144,8 @@ static void branch_on_slots(Emitter *emitter, Comparison comparison, Step *step)
         step->b = operand_place(emitter, comparison.right);
 }
 
-void emit_jump(Emitter *emitter, const Block *target) {
-    if (target->index != emitter->block->index + 1) emit_step(emitter, (Step){.opcode = OP_JUMP, .target = target});
+void add_jump(Emitter *emitter, const Block *target) {
+    if (target->index != emitter->block->index + 1) add_step(emitter, (Step){.opcode = OP_JUMP, .target = target});
 }
 
 void select_branch(Emitter *emitter, Instruction *branch) {
@@ -164,16 +164,16 @@ void select_branch(Emitter *emitter, Instruction *branch) {
         !branch_on_counter(emitter, mirrored(comparison), &step) && !branch_on_memory(emitter, comparison, &step) &&
         !branch_on_memory(emitter, mirrored(comparison), &step))
         branch_on_slots(emitter, comparison, &step);
-    emit_step(emitter, step);
-    emit_jump(emitter, other);
+    add_step(emitter, step);
+    add_jump(emitter, other);
 }
 
 void select_switch(Emitter *emitter, Instruction *instruction) {
     int case_count = emitter->block->successor_count - 1;
     Step step = {.opcode = OP_SWITCH, .c = place_number(case_count)};
     step.a = biased_place(emitter, instruction->operands[0], &step.d);
-    emit_step(emitter, step);
-    emit_jump(emitter, emitter->block->successors[case_count]);
+    add_step(emitter, step);
+    add_jump(emitter, emitter->block->successors[case_count]);
 }
 
 void select_return(Emitter *emitter, Instruction *instruction) {
@@ -186,35 +186,21 @@ void select_return(Emitter *emitter, Instruction *instruction) {
                       .a = operand_place(emitter, instruction->operands[0]),
                       .d = place_number(size)};
     }
-    emit_step(emitter, step);
+    add_step(emitter, step);
 }
 
 // ---- Calls ----
-
-// Arguments that are already waiting for an enclosing call lie below this.
-static int32_t free_outgoing_offset(const Emitter *emitter) {
-    return emitter->pending.count ? VECTOR_LAST(emitter->pending).end : 0;
-}
 
 static void reserve_outgoing(Emitter *emitter, int32_t end) {
     if (end > emitter->outgoing_size) emitter->outgoing_size = end;
 }
 
-Place emit_operand_list(Emitter *emitter, const Instruction *instruction, int first) {
+Place add_operand_list(Emitter *emitter, const Instruction *instruction, int first) {
     Place start = {OUTGOING, free_outgoing_offset(emitter)}, place = start;
     for (int i = first; i < instruction->operand_count; i++, place = place_plus(place, sizeof(Slot)))
-        emit_move(emitter, place, instruction->operands[i]);
+        add_move(emitter, place, instruction->operands[i]);
     reserve_outgoing(emitter, place.offset);
     return start;
-}
-
-// An argument whose whole life leads up to the call can live where the callee will find it.
-static bool can_be_built_in_place(const Emitter *emitter, const Instruction *call, Register reg) {
-    const Variable *variable = &emitter->variables[reg];
-    if (!reg || emitter->has_filters || variable->is_shared || variable->last != call || variable->borrowed.reg)
-        return false;
-    if (!variable->first || variable->first->result != reg) return false;
-    return reg != call->result && !linear_register(emitter->linear, reg)->is_addressed;
 }
 
 static bool calls_native(const Instruction *call) { return call->operation == IR_CALL && call->method->native; }
@@ -231,18 +217,25 @@ static Place frame_for(const Emitter *emitter, const Instruction *call) {
     return (Place){OUTGOING, offset + (int32_t)sizeof(FrameHeader)};
 }
 
+static bool absorb_null_check(Emitter *emitter, const Instruction *call) {
+    Instruction *check = call->previous;
+    if (call->operation != IR_CALL || calls_native(call) || !check || check->operation != IR_CHECK_NULL) return false;
+    if (!call->operand_count || !check->operands[0].reg || check->operands[0].reg != call->operands[0].reg)
+        return false;
+    absorb(emitter, check);
+    return true;
+}
+
 void select_call(Emitter *emitter, Instruction *call) {
+    bool checks_null = absorb_null_check(emitter, call);
     Place frame = frame_for(emitter, call), place = frame;
     for (int i = 0; i < call->operand_count; i++) {
         Operand argument = call->operands[i];
-        Place next = place_plus(place, operand_size(emitter, argument));
-        if (can_be_built_in_place(emitter, call, argument.reg)) {
-            emitter->variables[argument.reg].borrowed = place;
-            VECTOR_PUSH(emitter->arena, &emitter->pending, (PendingArgument){argument.reg, next.offset});
-        } else {
-            emit_move(emitter, place, argument);
-        }
-        place = next;
+        if (!emitter->has_filters && ends_its_life(emitter, argument.reg))
+            lend_place(emitter, argument.reg, place);
+        else
+            add_move(emitter, place, argument);
+        place = place_plus(place, operand_size(emitter, argument));
     }
 
     Step step = {.opcode = OP_CALL_VIRTUAL, .a = call->result ? place_of(call->result) : frame, .b = frame};
@@ -252,13 +245,13 @@ void select_call(Emitter *emitter, Instruction *call) {
         if (!call->result) step.a = place;
         if (!call->result) place = place_plus(place, UNWANTED_RESULT_SIZE);
     } else if (call->operation == IR_CALL) {
-        step.opcode = OP_CALL;
+        step.opcode = checks_null ? OP_CALL_INSTANCE : OP_CALL;
         step.x.target = call->method->entry;
     } else if (call->operation == IR_CALL_DELEGATE) {
         step.opcode = OP_CALL_DELEGATE;
     }
     reserve_outgoing(emitter, place.offset);
-    emit_step(emitter, step);
+    add_step(emitter, step);
 }
 
 void add_native_roots(Emitter *emitter, Roots *roots) {

@@ -17,8 +17,10 @@ static void survey_registers(Emitter *emitter) {
     const LinearMethod *linear = emitter->linear;
     for (Register reg = 1; reg < linear->registers.count; reg++) {
         bool is_parameter = reg <= linear->parameter_count;
-        emitter->variables[reg] =
-            (Variable){.is_shared = is_parameter, .start = is_parameter ? INT_MIN : INT_MAX, .end = INT_MIN};
+        emitter->variables[reg] = (Variable){.definitions = is_parameter,
+                                             .is_shared = is_parameter,
+                                             .start = is_parameter ? INT_MIN : INT_MAX,
+                                             .end = INT_MIN};
     }
     VECTOR_EACH (block, linear->blocks) {
         INSTRUCTION_EACH (instruction, block) {
@@ -28,7 +30,25 @@ static void survey_registers(Emitter *emitter) {
             }
             note_mention(emitter, instruction->result, block, instruction);
             emitter->variables[instruction->result].definitions++;
+            if (instruction->operation == IR_STORE) emitter->variables[instruction->operands[0].reg].field_stores++;
         }
+    }
+}
+
+static bool is_written_once(const Emitter *emitter, Register reg) {
+    return emitter->variables[reg].definitions == 1 && !register_is_addressed(emitter, reg);
+}
+
+// No register is read before it is written, so the struct cannot be written again while such a view of it is live.
+static void find_views(Emitter *emitter) {
+    for (Register reg = 1; reg < emitter->linear->registers.count; reg++) {
+        Variable *view = &emitter->variables[reg];
+        const Instruction *load = view->first;
+        if (!load || load->result != reg || !reads_whole_slot(load) || !is_written_once(emitter, reg)) continue;
+        Register whole = load->operands[0].reg;
+        if (!is_written_once(emitter, whole) || emitter->variables[whole].field_stores) continue;
+        view->is_view = emitter->variables[whole].is_shared = true;
+        view->borrowed = (Place){whole, load->offset};
     }
 }
 
@@ -44,6 +64,7 @@ static void survey_regions(Emitter *emitter) {
 
 static void extend_life(Emitter *emitter, Register reg, int time) {
     Variable *variable = &emitter->variables[reg];
+    if (variable->borrowed.reg > 0) variable = &emitter->variables[variable->borrowed.reg];
     if (time < variable->start) variable->start = time;
     if (time > variable->end) variable->end = time;
 }
@@ -156,6 +177,7 @@ void emit_method(Vm *vm, LinearMethod *linear) {
                        .plans = ARENA_ARRAY(linear->arena, BlockPlan, linear->blocks.count)};
     survey_registers(&emitter);
     survey_regions(&emitter);
+    find_views(&emitter);
 
     Walk walk = {.live = register_set_create(linear), .spent = register_set_create(linear)};
     for (int i = linear->blocks.count - 1; i >= 0; i--) select_block(&emitter, &walk, linear->blocks.items[i]);

@@ -37,9 +37,7 @@ static Bytecode resolve(const Emitter *emitter, const Step *step) {
     return bytecode;
 }
 
-static bool is_call(Opcode opcode) {
-    return opcode == OP_CALL || opcode == OP_CALL_VIRTUAL || opcode == OP_CALL_DELEGATE || opcode == OP_CALL_NATIVE;
-}
+static bool is_call(Opcode opcode) { return opcode >= OP_CALL && opcode <= OP_CALL_NATIVE; }
 
 // A move rides along with the move or the call after it.
 static bool merge_with_move(Encoded *move, Encoded next) {

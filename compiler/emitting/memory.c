@@ -117,12 +117,13 @@ static Step block_step(Emitter *emitter, const Instruction *access, Opcode opcod
 static void select_struct_load(Emitter *emitter, const Instruction *load) {
     Operand base = load->operands[0];
     if (base.type == LINEAR_STRUCT)
-        emit_block_move(emitter, place_of(load->result), (Place){base.reg, load->offset}, (int32_t)load->table->size);
+        add_block_move(emitter, place_of(load->result), (Place){base.reg, load->offset}, (int32_t)load->table->size);
     else
-        emit_step(emitter, block_step(emitter, load, OP_LOAD_BLOCK, place_of(load->result)));
+        add_step(emitter, block_step(emitter, load, OP_LOAD_BLOCK, place_of(load->result)));
 }
 
 void select_load(Emitter *emitter, Instruction *load) {
+    if (emitter->variables[load->result].is_view) return;
     Step step = {.opcode = OP_LOAD_CHARACTER, .a = result_place(emitter, load)};
     if (load->operation == IR_LOAD_CHARACTER) {
         step.b = operand_place(emitter, load->operands[0]);
@@ -135,7 +136,7 @@ void select_load(Emitter *emitter, Instruction *load) {
             load_opcode(load->operation == IR_LENGTH ? LINEAR_I32 : load->type, address(emitter, load, &step));
         if (step.opcode == OP_LOAD_64_FRAME && step.b.offset % sizeof(Slot) == 0) step.opcode = OP_MOVE;
     }
-    emit_step(emitter, step);
+    add_step(emitter, step);
 }
 
 static void select_struct_store(Emitter *emitter, const Instruction *store) {
@@ -146,25 +147,38 @@ static void select_struct_store(Emitter *emitter, const Instruction *store) {
         Opcode opcode = operand_is_constant(value) ? OP_CLEAR_BLOCK
                         : needs_barrier            ? OP_STORE_BLOCK_OBJECTS
                                                    : OP_STORE_BLOCK;
-        emit_step(emitter, block_step(emitter, store, opcode, place_of(value.reg)));
+        add_step(emitter, block_step(emitter, store, opcode, place_of(value.reg)));
     } else if (operand_is_constant(value)) {
-        emit_step(emitter, (Step){.opcode = OP_ZERO_BLOCK, .a = {base.reg, store->offset}, .d = place_number(size)});
+        add_step(emitter, (Step){.opcode = OP_ZERO_BLOCK, .a = {base.reg, store->offset}, .d = place_number(size)});
     } else {
-        emit_block_move(emitter, (Place){base.reg, store->offset}, place_of(value.reg), size);
+        add_block_move(emitter, (Place){base.reg, store->offset}, place_of(value.reg), size);
     }
 }
 
-// A word of a struct in the frame is a slot, into which the instruction before can compute its result.
+// Whether the store is one of a run that fills a new struct, and the only one of them that touches its word.
+static bool packs_whole_word(const Instruction *store) {
+    Register packed = store->operands[0].reg;
+    const Instruction *other = store;
+    while (other && other->operation == IR_STORE && other->operands[0].reg == packed) other = other->previous;
+    if (!other || other->operation != IR_ZERO || !other->is_overwritten || other->result != packed) return false;
+    for (other = other->next; other->operation == IR_STORE && other->operands[0].reg == packed; other = other->next)
+        if (other != store && other->offset / sizeof(Slot) == store->offset / sizeof(Slot)) return false;
+    return true;
+}
+
+// A word of a struct in the frame is a slot, so a value that leads only there can be computed in place.
 static bool select_slot_store(Emitter *emitter, const Instruction *store, Operand value) {
-    Operand base = store->operands[0];
-    if (base.type != LINEAR_STRUCT || linear_size_of(store->type) != sizeof(Slot) || store->offset % sizeof(Slot))
-        return false;
-    Place slot = {base.reg, store->offset};
-    const Instruction *definition = foldable(emitter, value);
-    if (definition && definition == store->previous && !(linear_effects(definition) & (EFFECT_CALLS | EFFECT_WRITES)))
-        emitter->variables[value.reg].borrowed = slot;
+    Register base = store->operands[0].reg;
+    if (store->operands[0].type != LINEAR_STRUCT || store->offset % sizeof(Slot)) return false;
+    bool packs = packs_whole_word(store);
+    if (!packs && linear_size_of(store->type) != sizeof(Slot)) return false;
+
+    Place slot = {base, store->offset};
+    bool is_fresh = packs && emitter->variables[base].definitions == 1 && !register_is_addressed(emitter, base);
+    if (is_fresh && ends_its_life(emitter, value.reg))
+        lend_place(emitter, value.reg, slot);
     else
-        emit_move(emitter, slot, value);
+        add_move(emitter, slot, value);
     return true;
 }
 
@@ -193,7 +207,7 @@ void select_store(Emitter *emitter, Instruction *store) {
         else
             step.a = operand_place(emitter, value);
     }
-    emit_step(emitter, step);
+    add_step(emitter, step);
 }
 
 // ---- Addresses ----
@@ -203,7 +217,7 @@ static void select_element_address(Emitter *emitter, const Instruction *instruct
     int rank = instruction->operand_count - 1;
     if (rank > 2) {
         step.opcode = OP_ELEMENT_ADDRESS_N;
-        step.c = emit_operand_list(emitter, instruction, 1);
+        step.c = add_operand_list(emitter, instruction, 1);
     } else {
         step.opcode = rank == 1 ? OP_ELEMENT_ADDRESS : OP_ELEMENT_ADDRESS_2;
         step.c = operand_place(emitter, instruction->operands[1]);
@@ -211,14 +225,14 @@ static void select_element_address(Emitter *emitter, const Instruction *instruct
         step.x.value.i64 = instruction->offset;
     }
     if (!instruction->checks_type) {
-        emit_step(emitter, step);
+        add_step(emitter, step);
         return;
     }
     // The bounds come first, and the result may share the array's slot.
     step.a = scratch_place(emitter);
-    emit_step(emitter, step);
-    emit_step(emitter, (Step){.opcode = OP_CHECK_ELEMENT_TYPE, .b = step.b, .x.table = instruction->table});
-    emit_step(emitter, (Step){.opcode = OP_MOVE, .a = result, .b = step.a});
+    add_step(emitter, step);
+    add_step(emitter, (Step){.opcode = OP_CHECK_ELEMENT_TYPE, .b = step.b, .x.table = instruction->table});
+    add_step(emitter, (Step){.opcode = OP_MOVE, .a = result, .b = step.a});
 }
 
 void select_address(Emitter *emitter, Instruction *instruction) {
@@ -242,5 +256,5 @@ void select_address(Emitter *emitter, Instruction *instruction) {
         step.x.value.u64 =
             (uint64_t)instruction->offset * (instruction->operation == IR_INDEX ? operands[1].integer : 1);
     }
-    emit_step(emitter, step);
+    add_step(emitter, step);
 }

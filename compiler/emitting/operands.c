@@ -4,7 +4,7 @@
 // How far back folding looks, which keeps selection linear.
 enum { FOLDING_REACH = 12 };
 
-Step *emit_step(Emitter *emitter, Step step) {
+Step *add_step(Emitter *emitter, Step step) {
     VECTOR_PUSH(emitter->arena, &emitter->steps, step);
     return &VECTOR_LAST(emitter->steps);
 }
@@ -33,7 +33,7 @@ Place scratch_place(Emitter *emitter) {
 
 // ---- Folding ----
 
-static bool is_addressed(const Emitter *emitter, Register reg) {
+bool register_is_addressed(const Emitter *emitter, Register reg) {
     return reg != NO_REGISTER && linear_register(emitter->linear, reg)->is_addressed;
 }
 
@@ -46,7 +46,7 @@ static bool throws_only_for_null(const Instruction *instruction) {
 static bool can_pass(const Emitter *emitter, const Instruction *moved, const Instruction *other) {
     unsigned moved_effects = linear_effects(moved), other_effects = linear_effects(other);
     if ((other_effects & (EFFECT_WRITES | EFFECT_CALLS)) || other->operation == IR_STORE) return false;
-    if (is_addressed(emitter, other->result)) return false;
+    if (register_is_addressed(emitter, other->result)) return false;
     for (int i = 0; other->result && i < moved->operand_count; i++)
         if (moved->operands[i].reg == other->result) return false;
     if (!(moved_effects & EFFECT_THROWS)) return true;
@@ -65,7 +65,7 @@ bool can_sink(const Emitter *emitter, const Instruction *instruction) {
 
 Instruction *foldable(const Emitter *emitter, Operand operand) {
     const Variable *variable = &emitter->variables[operand.reg];
-    if (operand_is_constant(operand) || variable->is_shared || is_addressed(emitter, operand.reg)) return NULL;
+    if (operand_is_constant(operand) || variable->is_shared || register_is_addressed(emitter, operand.reg)) return NULL;
     if (variable->definitions != 1 || variable->uses != 1 || variable->is_folded) return NULL;
     Instruction *definition = variable->first;
     return definition && definition->result == operand.reg && can_sink(emitter, definition) ? definition : NULL;
@@ -90,24 +90,43 @@ void fold(Emitter *emitter, Instruction *instruction) {
     emitter->variables[instruction->result].is_folded = true;
 }
 
+// ---- Living in another's place ----
+
+bool ends_its_life(const Emitter *emitter, Register reg) {
+    const Variable *variable = &emitter->variables[reg];
+    if (!reg || variable->is_shared || variable->borrowed.reg || register_is_addressed(emitter, reg)) return false;
+    return variable->last == emitter->instruction && reg != emitter->instruction->result && variable->first &&
+           variable->first->result == reg;
+}
+
+int32_t free_outgoing_offset(const Emitter *emitter) {
+    return emitter->pending.count ? VECTOR_LAST(emitter->pending).end : 0;
+}
+
+void lend_place(Emitter *emitter, Register reg, Place place) {
+    if (place.reg != OUTGOING && emitter->variables[place.reg].borrowed.reg)
+        place = place_plus(emitter->variables[place.reg].borrowed, place.offset);
+    emitter->variables[reg].borrowed = place;
+    if (place.reg != OUTGOING) return;
+    int32_t end = place.offset + register_size(emitter, reg), below = free_outgoing_offset(emitter);
+    VECTOR_PUSH(emitter->arena, &emitter->pending, (PendingArgument){reg, end > below ? end : below});
+}
+
 // ---- Reading ----
 
-// A word-sized field of a struct in the frame is a slot already.
-static bool reads_whole_slot(const Emitter *emitter, const Instruction *load) {
-    if (load->operation != IR_LOAD || load->operands[0].type != LINEAR_STRUCT || load->type == LINEAR_STRUCT)
-        return false;
-    return load->offset % sizeof(Slot) == 0 && linear_size_of(load->type) >= (int)sizeof(int32_t) &&
-           !(linear_effects(emitter->instruction) & EFFECT_CALLS && register_has_references(emitter, load->result));
+bool reads_whole_slot(const Instruction *load) {
+    return load->operation == IR_LOAD && load->operands[0].type == LINEAR_STRUCT && load->type != LINEAR_STRUCT &&
+           load->offset % sizeof(Slot) == 0 && linear_size_of(load->type) >= (int)sizeof(int32_t);
 }
 
 Place operand_place(Emitter *emitter, Operand operand) {
     if (operand_is_constant(operand)) {
         Place scratch = scratch_place(emitter);
-        emit_move(emitter, scratch, operand);
+        add_move(emitter, scratch, operand);
         return scratch;
     }
     Instruction *load = foldable(emitter, operand);
-    if (load && reads_whole_slot(emitter, load)) {
+    if (load && reads_whole_slot(load)) {
         fold(emitter, load);
         return (Place){load->operands[0].reg, load->offset};
     }
@@ -115,7 +134,7 @@ Place operand_place(Emitter *emitter, Operand operand) {
     const RegisterInfo *info = linear_register(emitter->linear, operand.reg);
     Place place = place_of(operand.reg);
     if (info->is_addressed && info->stored_as >= LINEAR_I8 && info->stored_as <= LINEAR_U16)
-        emit_step(emitter, (Step){.opcode = load_opcode(info->stored_as, AT_FRAME), .a = place, .b = place});
+        add_step(emitter, (Step){.opcode = load_opcode(info->stored_as, AT_FRAME), .a = place, .b = place});
     return place;
 }
 
@@ -133,19 +152,19 @@ Place result_place(Emitter *emitter, const Instruction *instruction) {
     return instruction->result ? place_of(instruction->result) : scratch_place(emitter);
 }
 
-void emit_block_move(Emitter *emitter, Place to, Place from, int32_t size) {
+void add_block_move(Emitter *emitter, Place to, Place from, int32_t size) {
     enum { SLOT = sizeof(Slot) };
     if (size > 2 * SLOT || (size | to.offset | from.offset) % SLOT) {
-        emit_step(emitter, (Step){.opcode = OP_MOVE_BLOCK, .a = to, .b = from, .d = place_number(size)});
+        add_step(emitter, (Step){.opcode = OP_MOVE_BLOCK, .a = to, .b = from, .d = place_number(size)});
         return;
     }
     for (int32_t done = 0; done < size; done += SLOT)
-        emit_step(emitter, (Step){.opcode = OP_MOVE, .a = place_plus(to, done), .b = place_plus(from, done)});
+        add_step(emitter, (Step){.opcode = OP_MOVE, .a = place_plus(to, done), .b = place_plus(from, done)});
 }
 
-void emit_move(Emitter *emitter, Place to, Operand from) {
+void add_move(Emitter *emitter, Place to, Operand from) {
     if (operand_is_constant(from))
-        emit_step(emitter, (Step){.opcode = OP_CONSTANT, .a = to, .x = operand_constant(from)});
+        add_step(emitter, (Step){.opcode = OP_CONSTANT, .a = to, .x = operand_constant(from)});
     else
-        emit_block_move(emitter, to, operand_place(emitter, from), operand_size(emitter, from));
+        add_block_move(emitter, to, operand_place(emitter, from), operand_size(emitter, from));
 }

@@ -9,54 +9,54 @@ static void select_zero(Emitter *emitter, const Instruction *instruction) {
     if (instruction->is_overwritten) return;
     int32_t size = register_size(emitter, instruction->result);
     Opcode opcode = size == sizeof(Slot) ? OP_CONSTANT : OP_ZERO_BLOCK;
-    emit_step(emitter, (Step){.opcode = opcode, .a = place_of(instruction->result), .d = place_number(size)});
+    add_step(emitter, (Step){.opcode = opcode, .a = place_of(instruction->result), .d = place_number(size)});
 }
 
 static void select_new(Emitter *emitter, const Instruction *instruction) {
     const GcLayout *layout = &instruction->table->layout;
     bool is_ordinary = !(layout->flags & GC_LAYOUT_LISTED) && layout->base_size < GC_LARGE_OBJECT_SIZE;
-    emit_step(emitter, (Step){.opcode = is_ordinary ? OP_NEW : OP_NEW_LISTED,
-                              .a = result_place(emitter, instruction),
-                              .d = place_number((int32_t)layout->base_size),
-                              .x.table = instruction->table});
+    add_step(emitter, (Step){.opcode = is_ordinary ? OP_NEW : OP_NEW_LISTED,
+                             .a = result_place(emitter, instruction),
+                             .d = place_number((int32_t)layout->base_size),
+                             .x.table = instruction->table});
 }
 
 static void select_new_array(Emitter *emitter, const Instruction *instruction) {
     bool is_vector = instruction->operand_count == 1;
     Step step = {.opcode = is_vector ? OP_NEW_ARRAY : OP_NEW_ARRAY_N, .x.table = instruction->table};
     step.a = result_place(emitter, instruction);
-    step.b = is_vector ? operand(emitter, instruction, 0) : emit_operand_list(emitter, instruction, 0);
-    emit_step(emitter, step);
+    step.b = is_vector ? operand(emitter, instruction, 0) : add_operand_list(emitter, instruction, 0);
+    add_step(emitter, step);
 }
 
 static void select_type_test(Emitter *emitter, const Instruction *instruction, Opcode opcode) {
     Step step = {.opcode = opcode, .a = result_place(emitter, instruction), .y.table = instruction->table};
     step.b = operand(emitter, instruction, 0);
-    emit_step(emitter, step);
+    add_step(emitter, step);
 }
 
 static void select_index_check(Emitter *emitter, const Instruction *instruction) {
     Step step = {.opcode = OP_CHECK_INDEX, .c = operand(emitter, instruction, 0)};
     step.d = operand(emitter, instruction, 1);
-    emit_step(emitter, step);
+    add_step(emitter, step);
 }
 
 static void select_find_virtual(Emitter *emitter, const Instruction *instruction) {
     Step step = {.opcode = OP_FIND_VIRTUAL, .a = result_place(emitter, instruction), .x.method = instruction->method};
     step.b = operand(emitter, instruction, 0);
-    emit_step(emitter, step);
+    add_step(emitter, step);
 }
 
 static void select_exit(Emitter *emitter, const Instruction *instruction, Opcode opcode) {
     assert(opcode != OP_RESUME || emitter->variables[instruction->operands[0].reg].is_unwinding);
-    emit_step(emitter, (Step){.opcode = opcode, .a = operand(emitter, instruction, 0)});
+    add_step(emitter, (Step){.opcode = opcode, .a = operand(emitter, instruction, 0)});
 }
 
 void select_instruction(Emitter *emitter, Instruction *instruction) {
     Place result = place_of(instruction->result);
     switch (instruction->operation) {
     case IR_MOVE:
-    case IR_REINTERPRET: emit_move(emitter, result, instruction->operands[0]); break;
+    case IR_REINTERPRET: add_move(emitter, result, instruction->operands[0]); break;
     case IR_ZERO: select_zero(emitter, instruction); break;
 
     case IR_ADD:
@@ -85,14 +85,14 @@ void select_instruction(Emitter *emitter, Instruction *instruction) {
     case IR_ADDRESS:
     case IR_ELEMENT_ADDRESS: select_address(emitter, instruction); break;
     case IR_THREAD_STATICS:
-        emit_step(emitter, (Step){.opcode = OP_THREAD_STATICS, .a = result, .x.table = instruction->table});
+        add_step(emitter, (Step){.opcode = OP_THREAD_STATICS, .a = result, .x.table = instruction->table});
         break;
 
     case IR_CHECK_NULL:
-        emit_step(emitter, (Step){.opcode = OP_CHECK_NULL, .b = operand(emitter, instruction, 0)});
+        add_step(emitter, (Step){.opcode = OP_CHECK_NULL, .b = operand(emitter, instruction, 0)});
         break;
     case IR_CHECK_INDEX: select_index_check(emitter, instruction); break;
-    case IR_INITIALISE: emit_step(emitter, (Step){.opcode = OP_INITIALISE, .x.table = instruction->table}); break;
+    case IR_INITIALISE: add_step(emitter, (Step){.opcode = OP_INITIALISE, .x.table = instruction->table}); break;
     case IR_KEEP_ALIVE:    // Liveness has done all that this asks,
     case IR_CAUGHT: break; // and the VM leaves the exception in the result.
 
@@ -108,7 +108,7 @@ void select_instruction(Emitter *emitter, Instruction *instruction) {
     case IR_CALL_DELEGATE: select_call(emitter, instruction); break;
     case IR_FIND_VIRTUAL: select_find_virtual(emitter, instruction); break;
 
-    case IR_JUMP: emit_jump(emitter, emitter->block->successors[0]); break;
+    case IR_JUMP: add_jump(emitter, emitter->block->successors[0]); break;
     case IR_BRANCH: select_branch(emitter, instruction); break;
     case IR_SWITCH: select_switch(emitter, instruction); break;
     case IR_RETURN: select_return(emitter, instruction); break;
@@ -116,6 +116,6 @@ void select_instruction(Emitter *emitter, Instruction *instruction) {
     case IR_RETHROW: select_exit(emitter, instruction, OP_RETHROW); break;
     case IR_RESUME: select_exit(emitter, instruction, OP_RESUME); break;
     case IR_END_FILTER: select_exit(emitter, instruction, OP_END_FILTER); break;
-    case IR_UNREACHABLE: emit_step(emitter, (Step){.opcode = OP_UNREACHABLE}); break;
+    case IR_UNREACHABLE: add_step(emitter, (Step){.opcode = OP_UNREACHABLE}); break;
     }
 }

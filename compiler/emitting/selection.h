@@ -44,11 +44,12 @@ typedef VECTOR(Step) Steps;
 
 // What is known of a register.
 typedef struct {
-    int definitions, uses;
+    int definitions, uses, field_stores;
     Instruction *first, *last; // That mention it.
     const Block *home;
     bool is_shared;    // More than one block mentions it, or it is a parameter.
     bool is_folded;    // It has vanished into the step that used it.
+    bool is_view;      // It is only ever a field of a struct that never changes, and so is read from there.
     bool is_unwinding; // A `finally` handler's exception, which the VM follows with the rest of an `Unwinding`.
     Place borrowed;    // Unless this is NO_REGISTER, it lives there and needs no slot of its own.
     int start, end;    // The span of the code in which it is live; `start > end` if it never is.
@@ -90,9 +91,9 @@ typedef struct {
 
 // ---- operands.c ----
 
-Step *emit_step(Emitter *emitter, Step step);
-void emit_move(Emitter *emitter, Place to, Operand from);
-void emit_block_move(Emitter *emitter, Place to, Place from, int32_t size);
+Step *add_step(Emitter *emitter, Step step);
+void add_move(Emitter *emitter, Place to, Operand from);
+void add_block_move(Emitter *emitter, Place to, Place from, int32_t size);
 
 // Where the operand can be read, once any steps that this needs have run.
 Place operand_place(Emitter *emitter, Operand operand);
@@ -112,6 +113,17 @@ bool can_sink(const Emitter *emitter, const Instruction *instruction);
 void absorb(Emitter *emitter, Instruction *instruction);
 // As `absorb`, and its result is never stored.
 void fold(Emitter *emitter, Instruction *instruction);
+
+bool register_is_addressed(const Emitter *emitter, Register reg);
+// Whether it loads a field of a struct in the frame that can be read as a slot.
+bool reads_whole_slot(const Instruction *load);
+
+// Whether the register's whole life lies in this block and leads up to the current instruction.
+bool ends_its_life(const Emitter *emitter, Register reg);
+// Has such a register live where the instruction would copy it to.
+void lend_place(Emitter *emitter, Register reg, Place place);
+// Arguments that are waiting for a later call lie below this.
+int32_t free_outgoing_offset(const Emitter *emitter);
 
 // ---- memory.c ----
 
@@ -146,9 +158,9 @@ void select_branch(Emitter *emitter, Instruction *branch);
 void select_switch(Emitter *emitter, Instruction *instruction);
 void select_return(Emitter *emitter, Instruction *instruction);
 void select_call(Emitter *emitter, Instruction *call);
-void emit_jump(Emitter *emitter, const Block *target);
+void add_jump(Emitter *emitter, const Block *target);
 // Copies the operands from `first` on into consecutive slots of the outgoing area, and returns the first.
-Place emit_operand_list(Emitter *emitter, const Instruction *instruction, int first);
+Place add_operand_list(Emitter *emitter, const Instruction *instruction, int first);
 // Adds the arguments of the call just selected, if it is to a native, whose frame has no map of its own.
 void add_native_roots(Emitter *emitter, Roots *roots);
 

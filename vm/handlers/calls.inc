@@ -20,6 +20,8 @@
 
 CALLS(CALL, ENTER(pc->x.target))
 
+CALLS(CALL_INSTANCE, FAULT_IF(!SLOT(b).object, null_reference); ENTER(pc->x.target))
+
 CALLS(CALL_VIRTUAL, {
     const MethodTable *table = NOT_NULL(SLOT(b).object)->table;
     Method *declaration = pc->x.method;
