@@ -1,0 +1,56 @@
+// What the process knows of its surroundings: variables, the machine, the clock and randomness.
+#include "stdlib/native/natives.h"
+
+#include <limits.h>
+#include <time.h>
+#include <unistd.h>
+
+// The caller frees it. A null string gives NULL.
+static char *utf8_argument(const NativeCall *call, int index) {
+    const String *string = call->arguments[index].string;
+    return string ? string_to_utf8(string->characters, string->length) : NULL;
+}
+
+static void return_utf8(NativeCall *call, const char *text) {
+    call->result->string = text ? native_string_from_utf8(call, text, strlen(text)) : NULL;
+}
+
+void native_environment_get(NativeCall *call) {
+    char *name = utf8_argument(call, 0);
+    return_utf8(call, getenv(name));
+    free(name);
+}
+
+void native_environment_set(NativeCall *call) {
+    char *name = utf8_argument(call, 0), *value = utf8_argument(call, 1);
+    call->result->i32 = (value ? setenv(name, value, true) : unsetenv(name)) == 0;
+    free(name);
+    free(value);
+}
+
+// The caller counts up from zero, and stops at the first null.
+void native_environment_variable_at(NativeCall *call) { return_utf8(call, environ[call->arguments[0].i32]); }
+
+void native_environment_host_name(NativeCall *call) {
+    char name[HOST_NAME_MAX + 1] = "";
+    gethostname(name, sizeof name - 1);
+    return_utf8(call, name);
+}
+
+void native_environment_processor_count(NativeCall *call) { call->result->i32 = sysconf(_SC_NPROCESSORS_ONLN); }
+void native_environment_process_id(NativeCall *call) { call->result->i32 = getpid(); }
+
+void native_stopwatch_timestamp(NativeCall *call) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    call->result->i64 = now.tv_sec * 1000000000L + now.tv_nsec;
+}
+
+void native_random_fill(NativeCall *call) {
+    enum { MAX_REQUEST = 256 };
+    NativeSpan bytes = native_span(call, 0);
+    for (int64_t done = 0; done < bytes.length; done += MAX_REQUEST) {
+        size_t size = bytes.length - done < MAX_REQUEST ? bytes.length - done : MAX_REQUEST;
+        if (getentropy((char *)bytes.data + done, size) != 0) UNREACHABLE();
+    }
+}
