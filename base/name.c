@@ -39,3 +39,7 @@ Name name_intern(NameTable *table, const char *text, size_t length) {
     }
     return entry->name;
 }
+
+Name name_find(const NameTable *table, const char *text, size_t length) {
+    return table->count ? find_entry(table, (NameEntry){text, hash_text(text, length), (uint32_t)length})->name : NULL;
+}

@@ -13,6 +13,7 @@ typedef struct {
 } NameTable;
 
 Name name_intern(NameTable *table, const char *text, size_t length);
+Name name_find(const NameTable *table, const char *text, size_t length); // NULL if it has not been interned.
 static inline Name name_of(NameTable *table, const char *text) { return name_intern(table, text, strlen(text)); }
 
 // Compares by spelling. A NULL name equals nothing.

@@ -148,6 +148,7 @@ void *vm_new_static(Vm *vm, const char *name, Storage storage, const MethodTable
 
 // The one string with these contents that lies outside the collected heap.
 String *vm_literal(Vm *vm, const uint16_t *characters, int32_t length);
+String *vm_find_literal(Vm *vm, const uint16_t *characters, int32_t length); // NULL if none has been made.
 
 typedef struct NativeCall NativeCall;
 typedef void (*NativeFunction)(NativeCall *call);

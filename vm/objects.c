@@ -67,6 +67,11 @@ String *vm_literal(Vm *vm, const uint16_t *characters, int32_t length) {
     return literal;
 }
 
+String *vm_find_literal(Vm *vm, const uint16_t *characters, int32_t length) {
+    bool exists = name_find(&vm->literal_texts, (const char *)characters, length * sizeof *characters);
+    return exists ? vm_literal(vm, characters, length) : NULL;
+}
+
 Object *method_table_type_object(Vm *vm, const MethodTable *table) {
     if (table->type_object) return table->type_object;
     if (!vm->library.type) vm->library.type = vm_library_type(vm, "System.RuntimeType");
