@@ -253,13 +253,6 @@ static void sleep_until_something_is_due(Vm *vm) {
     wake_readers(vm, soonest ? &timeout : NULL);
 }
 
-static bool is_deadlocked(const Scheduler *scheduler) {
-    if (scheduler->timed || scheduler->reader_count) return false;
-    VECTOR_EACH (thread, scheduler->threads)
-        if (thread->state == THREAD_SLEEPING && !thread->is_background) return false;
-    return true;
-}
-
 static void report_deadlock(Vm *vm) {
     FILE *stream = vm_error_stream();
     fputs("Deadlock: every thread is waiting, and none is left to wake another.\n", stream);
@@ -333,7 +326,7 @@ static void switch_threads(Vm *vm) {
                 run_first_ready(vm);
                 return;
             }
-            if (!is_deadlocked(scheduler))
+            if (scheduler->timed || scheduler->reader_count)
                 sleep_until_something_is_due(vm);
             else if (scheduler->phase == PHASE_EXIT_PASS)
                 abandon_exit_pass(vm, "one waits for a thread that has stopped");

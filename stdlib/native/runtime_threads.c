@@ -50,7 +50,6 @@ void native_scheduler_park(NativeCall *call) {
     if (!call->result->i32) scheduler_wait(call->vm, THREAD_PARKED, call->arguments[0].i32);
 }
 
-void native_scheduler_sleep(NativeCall *call) { scheduler_wait(call->vm, THREAD_SLEEPING, call->arguments[0].i32); }
 void native_scheduler_yield(NativeCall *call) { call->result->i32 = scheduler_yield(call->vm); }
 
 void native_scheduler_wait_until_readable(NativeCall *call) {
