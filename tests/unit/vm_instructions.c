@@ -145,7 +145,7 @@ static void check_operation(Instruction model, const double (*pairs)[2], int cou
 Test(instructions, arithmetic_agrees_with_the_folder_in_every_form) {
     static const double pairs[][2] = {{-1234567.5, 37}, {9e15, -7.25}};
     for (LinearType type = LINEAR_I32; type <= LINEAR_F64; type++) {
-        Operation last = linear_is_real(type) ? IR_REMAINDER : IR_SHIFT_RIGHT;
+        Operation last = linear_is_real(type) ? IR_DIVIDE : IR_SHIFT_RIGHT;
         for (Operation operation = IR_ADD; operation <= last; operation++)
             check_operation((Instruction){.operation = operation, .type = type}, pairs, COUNT_OF(pairs));
     }
