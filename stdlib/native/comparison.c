@@ -153,6 +153,8 @@ static bool is_plain(Chars text) {
 // The unit after those counts too, since an accent there would belong to the last of them.
 static bool is_decided_by_units(Chars text, Chars sought, int options, int32_t examined, bool from_end) {
     if (options & (ORDINAL | ORDINAL_IGNORE_CASE)) return true;
+    if (is_plain(sought) && sought.length && (sought.at[0] == '\n' || sought.at[sought.length - 1] == '\r'))
+        return true; // ICU would refuse to match half of "\r\n".
     int32_t length = examined < text.length ? examined + 1 : text.length;
     return !(options & ~IGNORE_CASE) && is_plain(sought) &&
            is_plain(chars_slice(text, from_end ? text.length - length : 0, length));

@@ -79,6 +79,13 @@ static Decimal without_trailing_zeros(Decimal value) {
     return value;
 }
 
+// `pow` may be off in the last place past 10^22, where powers of ten stop being exact.
+static double power_of_ten(int exponent) {
+    Small power = 1;
+    for (int i = 0; i < exponent; i++) power *= 10;
+    return (double)power;
+}
+
 static void set_scaled(Natural *natural, Small magnitude, int digits) {
     natural_set(natural, magnitude);
     natural_scale(natural, 10, digits);
@@ -130,8 +137,10 @@ void native_decimal_multiply(NativeCall *call) {
     Natural product;
     natural_set(&product, left.magnitude);
     natural_multiply_add(&product, right.magnitude, 0);
-    call->result->i32 =
-        store_rounded(result_place(call), &product, left.scale + right.scale, left.negative != right.negative, false);
+
+    // On .NET, a product of zero has a scale only if both factors fit in 32 bits.
+    int scale = !product.count && (left.magnitude | right.magnitude) > UINT32_MAX ? 0 : left.scale + right.scale;
+    call->result->i32 = store_rounded(result_place(call), &product, scale, left.negative != right.negative, false);
 }
 
 // Returns whether the division left a remainder.
@@ -201,14 +210,22 @@ bool decimal_store_number(void *bits, const Number *number) {
     return store_rounded(bits, &exact, scale, number->negative, has_more);
 }
 
+// Keeps the digits that the type always has right. They are found in floating point, which decides the near ties.
 void native_decimal_from_double(NativeCall *call) {
     double value = call->arguments[0].f64;
     int digits = call->arguments[1].i32;
-    call->result->i32 = isfinite(value);
-    if (!isfinite(value)) return;
+    call->result->i32 = fabs(value) < ldexp(1, MAGNITUDE_BITS);
+    if (!call->result->i32) return;
     Number number;
     number_from_double(&number, value);
-    number_round(&number, digits < number.point + MAX_SCALE ? digits : number.point + MAX_SCALE, TIES_TO_EVEN);
-    number.negative &= number.count > 0;
-    call->result->i32 = decimal_store_number(call->arguments[2].pointer, &number);
+    int scale = digits - number.point < MAX_SCALE ? digits - number.point : MAX_SCALE;
+    double power = power_of_ten(abs(scale));
+    uint64_t magnitude = (uint64_t)rint(scale < 0 ? fabs(value) / power : fabs(value) * power);
+    for (; scale > 0 && digits > 1 && magnitude % 10 == 0; scale--, digits--) magnitude /= 10;
+    Natural exact;
+    set_scaled(&exact, magnitude, scale < 0 ? -scale : 0);
+    call->result->i32 = store_rounded(call->arguments[2].pointer, &exact, magnitude && scale > 0 ? scale : 0,
+                                      magnitude && value < 0, false);
 }
+
+void native_math_power_of_ten(NativeCall *call) { call->result->f64 = power_of_ten(call->arguments[0].i32); }

@@ -21,13 +21,6 @@ void native_math_times_power_of_two(NativeCall *call) {
     call->result->f64 = scalbn(call->arguments[0].f64, call->arguments[1].i32);
 }
 
-// `pow` may be off in the last place past 10^22, where powers of ten stop being exact.
-void native_math_power_of_ten(NativeCall *call) {
-    unsigned __int128 power = 1;
-    for (int i = 0; i < call->arguments[0].i32; i++) power *= 10;
-    call->result->f64 = (double)power;
-}
-
 void native_math_multiply_high(NativeCall *call) {
     call->result->u64 = (unsigned __int128)call->arguments[0].u64 * call->arguments[1].u64 >> 64;
 }
