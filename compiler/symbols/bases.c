@@ -1,6 +1,9 @@
 // Base lists. Cycles are cut as they close, so every walk up from a type ends.
 #include "compiler/symbols/internal.h"
 
+// Lookups walk through a type's base classes and interfaces, so a bound on each keeps checking linear.
+enum { MAX_ANCESTORS = 500 };
+
 static KnownType default_base(const Type *type) {
     if (type->kind == TYPE_STRUCT) return KNOWN_VALUE_TYPE;
     if (type->kind == TYPE_ENUM) return KNOWN_ENUM;
@@ -128,12 +131,30 @@ void definition_resolve_bases(TypeDefinition *definition) {
     Symbols *symbols = definition_symbols(definition);
     Type *type = definition->type;
     TypePartList parts = type_parts(type);
+    symbols->tables->open_base_lists++;
     VECTOR_EACH (part, parts) read_base_list(definition, part);
+    symbols->tables->open_base_lists--;
     if (!details->base && default_base(type)) details->base = type_known(symbols, default_base(type));
     if (definition_has(definition, MODIFIER_RECORD)) {
         TypeDefinition *equatable = type_library(symbols, "System", "IEquatable", 1)->definition;
         VECTOR_PUSH(symbols->arena, &details->interfaces, type_instantiate(equatable, (TypeList){&type, 1, 0}));
     }
+}
+
+static void report_too_many_ancestors(TypeDefinition *definition, const char *ancestors) {
+    Symbols *symbols = definition_symbols(definition);
+    REPORT(symbols, definition->span, NOT_SUPPORTED,
+           arena_format(symbols->arena, "a type with more than %d %s", MAX_ANCESTORS, ancestors));
+    definition->details->has_unknown_base = true;
+}
+
+void definition_limit_base_classes(TypeDefinition *definition) {
+    int count = 0;
+    for (Type *base = definition->details->base; base && count <= MAX_ANCESTORS; count++)
+        base = base->definition->details->base;
+    if (count <= MAX_ANCESTORS) return;
+    report_too_many_ancestors(definition, "base classes");
+    definition->details->base = type_known(definition_symbols(definition), KNOWN_OBJECT);
 }
 
 Type *type_enum_underlying(Type *type) {
@@ -211,10 +232,17 @@ static TypeList find_interfaces(Type *type) {
     return interface_closure(symbols, roots);
 }
 
+static void limit_interfaces(Type *type) {
+    if (type->cache->interfaces.count <= MAX_ANCESTORS || !type->definition) return;
+    report_too_many_ancestors(type->definition, "interfaces");
+    type->cache->interfaces.count = 0;
+}
+
 TypeList type_interfaces(Type *type) {
     if (!type->cache->has_interfaces) {
         type->cache->interfaces = find_interfaces(type);
         type->cache->has_interfaces = true;
+        limit_interfaces(type);
     }
     return type->cache->interfaces;
 }
@@ -225,9 +253,10 @@ bool type_derives_from(Type *type, Type *base) {
 }
 
 bool type_has_unknown_base(Type *type) {
-    for (; type; type = type_base(type))
-        if (type->definition &&
-            (definition_resolve_bases(type->definition), type->definition->details->has_unknown_base))
-            return true;
+    for (; type; type = type_base(type)) {
+        if (!type->definition) continue;
+        definition_resolve_bases(type->definition);
+        if (type->definition->details->has_unknown_base) return true;
+    }
     return false;
 }

@@ -58,13 +58,28 @@ static void report_nothing_to_override(Member *member) {
     if (homonym) diagnostics_note(symbols->diagnostics, "candidate: %s", member_display(homonym));
 }
 
-// In a class that is not abstract, the same mistake is reported as the missing override.
+// In a class that is not abstract, hiding an abstract member is reported as the missing override.
 static void check_hiding(Member *member) {
-    if (!type_has(member->owner, MODIFIER_ABSTRACT) || (member->modifiers & ACCESS_MODIFIERS) == MODIFIER_PRIVATE)
-        return;
-    Member *hidden = type_find_accessible(type_base(member->owner), member->name, member->owner->definition);
-    if (hidden && member_has(hidden, MODIFIER_ABSTRACT) && member_matches(hidden, member))
+    Type *base = type_base(member->owner);
+    bool is_abstract =
+        type_has(member->owner, MODIFIER_ABSTRACT) && (member->modifiers & ACCESS_MODIFIERS) != MODIFIER_PRIVATE;
+    if (!base || (!is_abstract && base->definition->is_library)) return;
+    Member *hidden = type_find_accessible(base, member->name, member->owner->definition);
+    if (!hidden) return;
+    if (member_has(hidden, MODIFIER_REQUIRED))
+        report(member, ERROR_HIDES_REQUIRED, hidden);
+    else if (is_abstract && member_has(hidden, MODIFIER_ABSTRACT) && member_matches(hidden, member))
         report(member, ERROR_HIDES_ABSTRACT, hidden);
+}
+
+// An override may leave the names out, but not give others.
+static bool renames_elements(const Member *member, const Member *overridden) {
+    bool renames = member->type != member->type->canonical && member->type != overridden->type &&
+                   type_same(member->type, overridden->type);
+    VECTOR_EACH (parameter, member->parameters)
+        renames |= parameter.type != parameter.type->canonical &&
+                   parameter.type != overridden->parameters.items[parameter_index].type;
+    return renames;
 }
 
 void check_override(Member *member) {
@@ -90,6 +105,8 @@ void check_override(Member *member) {
     else if (!result_fits(member, overridden))
         report(member, member->kind == MEMBER_METHOD ? ERROR_OVERRIDE_CHANGES_RESULT : ERROR_OVERRIDE_CHANGES_TYPE,
                overridden);
+    else if (renames_elements(member, overridden))
+        report(member, ERROR_OVERRIDE_RENAMES_ELEMENTS, overridden);
     else if (overridden->modifiers & ~member->modifiers & MODIFIER_REQUIRED)
         report(member, ERROR_OVERRIDE_DROPS_REQUIRED, overridden);
     else {
@@ -209,7 +226,7 @@ static Span span_of_interface(const TypeDefinition *definition, const Type *inte
         Type *listed = details->interfaces.items[span_index];
         if (type_same(listed, interface) || contains(type_interfaces(listed), interface)) return span;
     }
-    return definition->span;
+    return (Span){0};
 }
 
 void check_implementations(TypeDefinition *definition) {
@@ -219,6 +236,7 @@ void check_implementations(TypeDefinition *definition) {
     TypeList interfaces = definition_own_interfaces(definition);
     VECTOR_EACH (interface, interfaces) {
         Span span = span_of_interface(definition, interface);
+        if (!span.start) continue; // A record's own `IEquatable`, which it is sure to implement.
         MemberList methods = type_virtuals(interface);
         VECTOR_EACH (method, methods) check_implementation(type, method, span);
     }

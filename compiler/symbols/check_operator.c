@@ -47,7 +47,7 @@ static void check_operands(Check *check) {
     }
 }
 
-static void check_partner(Member *method, TokenKind token) {
+static void check_partner(Member *method, TokenKind token, DiagnosticKind if_missing) {
     Symbols *symbols = method->owner->symbols;
     MemberList candidates = type_members_named(
         method->owner, declaration_operator_name(symbols->names, token, method->parameters.count, false));
@@ -55,7 +55,7 @@ static void check_partner(Member *method, TokenKind token) {
         if (member_is_erroneous(candidate) ||
             (member_matches(candidate, method) && member_same_result(candidate, method)))
             return;
-    REPORT(symbols, method->span, OPERATOR_UNPAIRED, member_display(method), token_text(token));
+    diagnostics_report(symbols->diagnostics, method->span, if_missing, member_display(method), token_text(token));
 }
 
 void check_operator(Check *check) {
@@ -70,7 +70,11 @@ void check_operator(Check *check) {
     REJECT(check, !member_has(method, MODIFIER_PUBLIC) || !member_is_static(method), OPERATOR_NOT_PUBLIC_STATIC);
     REJECT(check, type_is(method->type, KNOWN_VOID), OPERATOR_RETURNS_VOID);
     check_operands(check);
-    for (int i = 0; i < COUNT_OF(pairs) && !member_is_erroneous(method); i++)
+    if (member_is_erroneous(method)) return;
+    if (member_has(method, MODIFIER_CHECKED))
+        check_partner(method, method->syntax->token, ERROR_CHECKED_OPERATOR_UNPAIRED);
+    for (int i = 0; i < COUNT_OF(pairs); i++)
         for (int side = 0; side < 2; side++)
-            if (pairs[i][side] == method->syntax->token) check_partner(method, pairs[i][1 - side]);
+            if (pairs[i][side] == method->syntax->token)
+                check_partner(method, pairs[i][1 - side], ERROR_OPERATOR_UNPAIRED);
 }

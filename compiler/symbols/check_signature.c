@@ -129,7 +129,11 @@ static void check_this_parameter(Check *check, Parameter parameter, int position
     TypeDefinition *owner = method->owner->definition;
     REJECT(check, position > 0, THIS_PARAMETER_NOT_FIRST);
     REJECT(check, parameter.syntax->as.parameter.value != NULL, THIS_PARAMETER_HAS_DEFAULT);
-    REJECT_TYPE(check, parameter.ref && !type_is_value(parameter.type), THIS_PARAMETER_REF_TO_CLASS, parameter.type);
+    REJECT_TYPE(check, parameter.ref == REF_MUTABLE && !type_is_value(parameter.type), THIS_PARAMETER_REF_TO_CLASS,
+                parameter.type);
+    REJECT_TYPE(check, parameter.ref == REF_READONLY && !(parameter.type->definition && type_is_value(parameter.type)),
+                THIS_PARAMETER_IN_NOT_STRUCT, parameter.type);
+    REJECT(check, parameter.ref == REF_OUT, THIS_PARAMETER_IS_OUT);
     check->span = method->span;
     REJECT(check, method->role != ROLE_ORDINARY, EXTENSION_OUTSIDE_STATIC_CLASS);
     REJECT(check, owner->outer != NULL, EXTENSION_IN_NESTED_CLASS);

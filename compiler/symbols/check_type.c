@@ -91,6 +91,9 @@ static void check_header(TypeDefinition *definition) {
     else if (is_protected && definition_has(outer, MODIFIER_STATIC))
         REPORT(symbols, span, PROTECTED_IN_STATIC_CLASS, name);
 
+    TypeList outer_parameters = outer ? types_last(outer->type->arguments, outer->arity) : (TypeList){0};
+    VECTOR_EACH (parameter, outer_parameters)
+        if (parameter->name == name) REPORT(symbols, span, NAME_REPEATED_IN_TYPE, type_display(outer->type), name);
     TypeList parameters = types_last(definition->type->arguments, definition->arity);
     VECTOR_EACH (parameter, parameters)
         VECTOR_EACH (constraint, type_constraints(parameter).types)

@@ -163,5 +163,5 @@ void definition_declare_members(TypeDefinition *definition) {
     if (definition->details->primary_constructor) declare_parameter_members(definition, parts);
     add_implicit_constructor(definition, ".ctor");
     add_implicit_constructor(definition, ".cctor");
-    if (definition_has(definition, MODIFIER_RECORD)) synthesise_record_members(definition);
+    if (definition_has(definition, MODIFIER_RECORD)) definition->details->idle_writers = ~0U;
 }

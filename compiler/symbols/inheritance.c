@@ -148,7 +148,7 @@ static Member *dispatch_interface(Type *type, Member *method) {
         Member *found = member_find_implementation(level->definition->type, member_in(listed, method, open_arguments));
         if (found) {
             found = member_in(type_substitute(found->owner, level->arguments), found, own_arguments(method));
-            return member_is_virtual(found) ? member_find_override(type, found) : found;
+            return found->links->interface ? found : member_dispatch(type, found);
         }
         if (!fallback) fallback = member_in(type_substitute(listed, level->arguments), method, open_arguments);
     }

@@ -44,6 +44,7 @@ typedef struct SymbolTables {
     int round;           // Counts the calls of `symbols_declare`. A type shadows one from an earlier round.
     int anonymous_count; // Of the shapes of anonymous type.
     unsigned last_mark;  // Each walk that must not visit a type twice takes a new mark.
+    int open_base_lists; // How many are being read. Until none is, a list of interfaces could be incomplete.
     int suggestion_count;
     bool checks_library;
 
@@ -74,6 +75,7 @@ typedef struct TypeDetails {
     MemberList members; // With an indexed type, only those that the index lacks.
     bool has_fields, has_virtuals;
     MemberList fields, virtuals;
+    unsigned idle_writers; // A record has a bit here for each kind of member that it has not yet been given.
     Member *primary_constructor;
     Member *default_equals, *default_hash; // A struct's, if it overrides neither.
     Progress layout;
@@ -156,6 +158,7 @@ const char *modifier_display(Arena *arena, Modifiers modifiers);
 
 // bases.c
 void definition_resolve_bases(TypeDefinition *definition);
+void definition_limit_base_classes(TypeDefinition *definition);
 TypeList definition_own_interfaces(TypeDefinition *definition); // Those listed and their bases, but not its base's.
 
 // constraints.c
@@ -189,6 +192,7 @@ const LibraryNode *library_child(const LibraryNode *node, const char *name,
 const LibraryNode *library_find_namespace(const char *path);
 Namespace *library_namespace(Symbols *symbols, const LibraryNode *node);
 TypeDefinition *library_definition(Symbols *symbols, const LibraryNode *node);
+const Scope *library_root_scope(Symbols *symbols);
 const Syntax *library_usings(Symbols *symbols, const LibraryFile *file);
 MemberList library_members_named(TypeDefinition *definition, Name name);
 MemberList library_members(TypeDefinition *definition, DeclarationTraits traits); // All of them, for no traits.
@@ -221,9 +225,11 @@ Member *member_implemented(Member *explicit); // The interface's member, or NULL
 Member *member_find_implementation(Type *type, Member *interface_member);
 Member *member_find_default(Type *type, Member *interface_member, Member **rival);
 
-// synthesis.c
+// record.c
 void synthesise_positional_properties(TypeDefinition *record);
-void synthesise_record_members(TypeDefinition *record);
+void synthesise_record_members(TypeDefinition *record, Name name);
+
+// template.c
 Member *synthesise_struct_override(TypeDefinition *definition, Member *inherited);
 Member *synthesise_entry(Member *main);
 

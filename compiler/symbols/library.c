@@ -111,6 +111,8 @@ static const Scope *scope_inside(Symbols *symbols, const LibraryNode *node, cons
     return scope;
 }
 
+const Scope *library_root_scope(Symbols *symbols) { return scope_inside(symbols, library_nodes, &(LibraryFile){0}); }
+
 TypePartList type_parts(Type *type) {
     if (!type->definition) return (TypePartList){0};
     TypeDetails *details = type->definition->details;

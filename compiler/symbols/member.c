@@ -50,6 +50,7 @@ static MemberGroup *new_group(TypeDefinition *definition, Name name) {
 // Returns NULL if the definition has nothing by that name.
 MemberGroup *definition_group(TypeDefinition *definition, Name name) {
     if (!is_indexed(definition)) definition_declare_members(definition);
+    if (definition->details->idle_writers) synthesise_record_members(definition, name);
     MemberGroup *group = map_get(&definition_symbols(definition)->tables->groups, definition, name);
     if (group || !is_indexed(definition)) return group;
 

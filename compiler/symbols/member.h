@@ -70,8 +70,9 @@ struct Member {
 // Finding members. These look in the type itself and not in its bases, and load only what they return.
 MemberList type_members_named(Type *type, Name name);
 Member *type_member(Type *type, const char *name, int parameter_count); // The first such; -1 is any count. Or NULL.
-MemberList
-type_members(Type *type); // All, in declaration order, with accessors and backing fields. Slow on a library type.
+// All, in declaration order, with accessors and backing fields; but a record's synthesised methods only once a
+// lookup has asked for them. Slow on a library type.
+MemberList type_members(Type *type);
 MemberList type_fields(Type *type);   // In declaration order, static and backing ones too; constants only in an enum.
 MemberList type_virtuals(Type *type); // The methods that it declares virtual or abstract.
 Member *type_static_constructor(Type *type); // NULL if it has neither one nor a static initialiser.

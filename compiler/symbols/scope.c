@@ -63,6 +63,7 @@ static Type *find_declared_in(const Scope *scope, Type *outer, Name name, int ar
     TypeDefinition *nested = node ? find_library_type(scope, node, name, arity)
                                   : find_script_type(scope->symbols, outer->definition, name, arity);
     if (!nested) return NULL;
+    if (outer == outer->definition->type) return nested->type;
     TypeList own = types_last(nested->type->arguments, arity);
     return type_instantiate(nested, types_join(scope->symbols->arena, outer->arguments, own));
 }
@@ -75,16 +76,11 @@ static Type *find_nested(const Scope *scope, Type *outer, Name name, int arity, 
         if (nested && type_is_accessible(nested, scope->within)) return nested;
         inaccessible = inaccessible ?: nested;
     }
-    if (outer->kind == TYPE_INTERFACE) {
-        definition_resolve_bases(outer->definition);
-        VECTOR_EACH (base, outer->definition->details->interfaces) {
-            Type *nested = find_nested(scope, base, name, arity, false);
-            if (nested)
-                return type_instantiate(nested->definition,
-                                        types_join(scope->symbols->arena,
-                                                   type_substitute(type_outer(nested), outer->arguments)->arguments,
-                                                   types_last(nested->arguments, arity)));
-        }
+    bool has_all_bases = !scope->symbols->tables->open_base_lists;
+    TypeList interfaces = outer->kind == TYPE_INTERFACE && has_all_bases ? type_interfaces(outer) : (TypeList){0};
+    VECTOR_EACH (interface, interfaces) {
+        Type *nested = find_declared_in(scope, interface, name, arity);
+        if (nested) return nested;
     }
     return admits_inaccessible ? inaccessible : NULL;
 }

@@ -1,9 +1,6 @@
 // Enters a script's namespaces and types, and drives the layers that `internal.h` describes over them.
 #include "compiler/symbols/check.h"
 
-// Lookups walk up the bases, so a bound on their number keeps checking linear.
-enum { MAX_INHERITANCE_DEPTH = 500 };
-
 typedef struct {
     Symbols *symbols;
     Declarations declarations;
@@ -82,9 +79,17 @@ static TypeDefinition *new_definition(Declarer *declarer, const Scope *scope, co
     return definition;
 }
 
+static bool namespace_is_declared(const Scope *scope, Name name) {
+    Namespace *namespace = map_get(&scope->symbols->tables->namespaces, scope->namespace, name);
+    return namespace && !namespace->contents->node;
+}
+
 static void enter_type(Declarer *declarer, const Scope *scope, const Syntax *syntax) {
     TypeDefinition *definition =
         find_same_round(scope, syntax->name, syntax_count(declaration_type_parameters(syntax)));
+    if (!scope->within && !syntax_count(declaration_type_parameters(syntax)) &&
+        namespace_is_declared(scope, syntax->name))
+        report_repeated_type(scope, syntax);
     if (!definition || !joins(definition, scope, syntax))
         definition = new_definition(declarer, scope, syntax, !definition);
     TypePart part = {syntax, scope_of_type(scope, definition)};
@@ -154,18 +159,6 @@ static void enter_units(Declarer *declarer, UnitList units) {
     }
 }
 
-static void limit_inheritance_depth(TypeDefinition *definition) {
-    Symbols *symbols = definition_symbols(definition);
-    int depth = 0;
-    for (Type *type = definition->type; type && depth <= MAX_INHERITANCE_DEPTH; depth++)
-        type = type->definition->details->base;
-    if (depth <= MAX_INHERITANCE_DEPTH) return;
-    REPORT(symbols, definition->span, NOT_SUPPORTED,
-           arena_format(symbols->arena, "a class with more than %d levels of base classes", MAX_INHERITANCE_DEPTH));
-    definition->details->base = type_known(symbols, KNOWN_OBJECT);
-    definition->details->has_unknown_base = true;
-}
-
 static void list_extensions(TypeDefinition *definition) {
     Symbols *symbols = definition_symbols(definition);
     VECTOR_EACH (member, definition->details->members) {
@@ -183,7 +176,7 @@ static void list_extensions(TypeDefinition *definition) {
 static void complete(Symbols *symbols, Declarations declarations) {
     SymbolTables *tables = symbols->tables;
     VECTOR_EACH (definition, declarations.types) definition_resolve_bases(definition);
-    VECTOR_EACH (definition, declarations.types) limit_inheritance_depth(definition);
+    VECTOR_EACH (definition, declarations.types) definition_limit_base_classes(definition);
     VECTOR_EACH (definition, declarations.types) {
         MemberList members = type_members(definition->type);
         VECTOR_EACH (parameter, definition->type->arguments) type_constraints(parameter);

@@ -1,6 +1,8 @@
 // Explains a name that no lookup found.
 #include "compiler/symbols/internal.h"
 
+#include <ctype.h>
+
 enum {
     MAX_ARITY_TRIED = 17,
     MAX_SUGGESTIONS = 100, // Each compares the name with every type's, so only the first errors get one.
@@ -60,7 +62,9 @@ static bool report_wrong_arity(const Scope *scope, Namespace *container, const S
     return false;
 }
 
-static bool has_unknown_import(const Scope *scope) {
+// Whether a using directive that is in error might have brought the name in, as it might any that looks like a type's.
+static bool is_excused(const Scope *scope, const Namespace *container, Name name) {
+    if (container || islower((unsigned char)name[0])) return false;
     for (; scope; scope = scope->outer)
         if (scope->imports && scope->imports->has_unknown) return true;
     return false;
@@ -122,12 +126,11 @@ void scope_report_unknown(const Scope *scope, Namespace *container, const Syntax
     Symbols *symbols = scope->symbols;
     const char *feature = unsupported_feature(symbols->arena, container, name->name);
     if (feature) {
-        // A directive that brings it in has been reported already.
-        if (container || !has_unknown_import(scope))
+        if (!is_excused(scope, container, name->name))
             diagnostics_report(diagnostics, name->span, ERROR_NOT_SUPPORTED, feature);
     } else if (kind == ERROR_UNKNOWN_TYPE && name_is(name->name, "var")) {
         diagnostics_report(diagnostics, name->span, ERROR_VAR_OUTSIDE_LOCAL);
-    } else if (!report_wrong_arity(scope, container, name, diagnostics) && (container || !has_unknown_import(scope))) {
+    } else if (!report_wrong_arity(scope, container, name, diagnostics) && !is_excused(scope, container, name->name)) {
         diagnostics_report(diagnostics, name->name_span, kind, name->name,
                            container ? namespace_display(container) : "");
         if (symbols->tables->suggestion_count++ < MAX_SUGGESTIONS)
