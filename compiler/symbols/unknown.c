@@ -96,6 +96,8 @@ static void consider(Search *search, const Namespace *namespace, const char *nam
 
 static void suggest(Search search, Diagnostics *diagnostics) {
     Symbols *symbols = search.scope->symbols;
+    for (KnownType known = KNOWN_BOOL; known <= KNOWN_STRING && !search.container; known++)
+        spelling_offer(search.spelling, type_display(type_known(symbols, known)));
     TypeDefinition *nested = NULL;
     VECTOR_EACH (definition, symbols->tables->script_types) {
         if (definition->outer && definition->name == search.spelling->word)
@@ -108,8 +110,6 @@ static void suggest(Search search, Diagnostics *diagnostics) {
         if (outer->is_namespace && (node->is_namespace ? search.container != NULL : node->modifiers & MODIFIER_PUBLIC))
             consider(&search, library_namespace(symbols, outer), library_spellings + node->name);
     }
-    for (KnownType known = KNOWN_BOOL; known <= KNOWN_STRING && !search.container; known++)
-        spelling_offer(search.spelling, type_display(type_known(symbols, known)));
 
     if (nested)
         diagnostics_note(diagnostics, "help: did you mean '%s'?", type_display(nested->type));
