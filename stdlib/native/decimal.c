@@ -216,11 +216,16 @@ void native_decimal_from_double(NativeCall *call) {
     int digits = call->arguments[1].i32;
     call->result->i32 = fabs(value) < ldexp(1, MAGNITUDE_BITS);
     if (!call->result->i32) return;
-    Number number;
-    number_from_double(&number, value);
-    int scale = digits - number.point < MAX_SCALE ? digits - number.point : MAX_SCALE;
-    double power = power_of_ten(abs(scale));
-    uint64_t magnitude = (uint64_t)rint(scale < 0 ? fabs(value) / power : fabs(value) * power);
+    int exponent;
+    frexp(value, &exponent);
+    int scale = (int)fmin(digits - 1 - floor(exponent * M_LN2 / M_LN10), MAX_SCALE); // Perhaps one too few.
+    if (scale == -1 && fabs(value) < power_of_ten(digits)) scale = 0;
+    double scaled = scale < 0 ? fabs(value) / power_of_ten(-scale) : fabs(value) * power_of_ten(scale);
+    if (scale < MAX_SCALE && scaled < power_of_ten(digits - 1)) {
+        scaled *= 10;
+        scale++;
+    }
+    uint64_t magnitude = (uint64_t)rint(scaled);
     for (; scale > 0 && digits > 1 && magnitude % 10 == 0; scale--, digits--) magnitude /= 10;
     Natural exact;
     set_scaled(&exact, magnitude, scale < 0 ? -scale : 0);
