@@ -10,6 +10,7 @@ typedef struct {
     SourceSet sources;
     Diagnostics diagnostics;
     Symbols *symbols;
+    Map files;                 // The real paths of the files that have been read.
     UnitList units;            // The script's files: the first, then those that it includes.
     Declarations declarations; // Its types and its entry point.
 } Compilation;

@@ -1,0 +1,140 @@
+// Arguments: from what is written to one expression for each parameter of the chosen member.
+#include "compiler/binding/binder.h"
+
+static Bound *bind_variable_argument(Binder *binder, const Syntax *syntax, RefKind ref) {
+    if (ref == REF_OUT && syntax->kind == SYNTAX_DECLARATION)
+        return bind_declaration(binder, syntax->as.declaration.type, syntax->as.declaration.designation);
+    if (ref == REF_OUT && name_is_discard(binder, syntax)) return bind_declaration(binder, NULL, syntax);
+    return require_variable(binder, bind_any(binder, syntax), ref == REF_READONLY ? USE_READ_ONLY_REF : USE_REF);
+}
+
+ArgumentList bind_arguments(Binder *binder, const Syntax *arguments) {
+    ArgumentList list = {0};
+    SYNTAX_EACH (syntax, arguments) {
+        RefKind ref = ref_kind_of_modifiers(syntax->modifiers);
+        const Syntax *value = syntax->as.argument.value;
+        Bound *bound = ref ? bind_variable_argument(binder, value, ref) : bind_operand(binder, value);
+        VECTOR_PUSH(binder->arena, &list, (Argument){bound, syntax->name, ref});
+    }
+    return list;
+}
+
+ArgumentList arguments_of(Binder *binder, const Bound *values) {
+    ArgumentList list = {0};
+    BOUND_EACH (value, values) VECTOR_PUSH(binder->arena, &list, (Argument){.value = value});
+    return list;
+}
+
+Bound *arguments_abandon(Binder *binder, ArgumentList arguments) {
+    VECTOR_EACH (argument, arguments)
+        if (is_pending(argument.value, PENDING_DECLARATION)) declaration_complete(binder, argument.value, type_error(binder->symbols));
+    return binder_failed(binder);
+}
+
+Bound *argument_pass(Binder *binder, Bound *value, const Parameter *parameter) {
+    value = is_pending(value, PENDING_DECLARATION) ? declaration_complete(binder, value, parameter->type) : convert(binder, value, parameter->type);
+    if (!parameter->ref || is_error(value)) return value;
+    Bound *reference = build_ref(binder->build, value);
+    reference->span = value->span;
+    if (parameter->ref == REF_READONLY) reference->flags |= BOUND_IS_READ_ONLY;
+    if (parameter->ref == REF_OUT) reference->flags |= BOUND_IS_OUT;
+    return reference;
+}
+
+// ---- Values that the caller leaves out ----
+
+Bound *bind_default_value(Binder *binder, Member *method, const Parameter *parameter) {
+    const Syntax *syntax = parameter->syntax->as.parameter.value;
+    Binder home = method->role == ROLE_LOCAL_FUNCTION || !method->scope ? *binder : binder_for(method->definition, method->scope, NULL);
+    home.diagnostics = binder->diagnostics;
+    Bound *value = bind_operand(&home, syntax);
+    bool is_plain_new = syntax->kind == SYNTAX_NEW && !syntax_count(syntax->as.new_object.arguments) &&
+                        !syntax->as.new_object.initializer && type_is_value(parameter->type);
+    if (is_plain_new || syntax->kind == SYNTAX_DEFAULT) return build_default(binder->build, parameter->type);
+    if (is_error(value)) return value;
+    if (!is_constant(value)) return binder_error(binder, syntax->span, ERROR_DEFAULT_NOT_CONSTANT, parameter->name);
+    if (!conversion_classify_standard(binder, value, value->type, parameter->type, IMPLICIT))
+        return binder_error(binder, parameter->syntax->name_span, ERROR_DEFAULT_OF_WRONG_TYPE, binder_describe(value), type_display(parameter->type));
+    return convert(binder, value, parameter->type);
+}
+
+static Name caller_name(const Binder *binder) {
+    Member *member = binder->member;
+    Member *property = member_property(member);
+    Name name = property ? property->name : member->name;
+    return name_is(name, "this[]") ? "Item" : name;
+}
+
+static Bound *written_argument(Binder *binder, const Candidate *candidate, ArgumentList arguments, const Syntax *attribute) {
+    Member *method = candidate->member;
+    const char *name = attribute_text(method, attribute);
+    VECTOR_EACH (argument, arguments)
+        if (name && name_is(method->parameters.items[candidate->parameter_of[argument_index]].name, name))
+            return build_string(binder->build, source_text(binder->symbols->sources, argument.value->span));
+    return NULL;
+}
+
+// What a `Caller...` attribute asks for, or NULL.
+static Bound *caller_information(Binder *binder, const Candidate *candidate, ArgumentList arguments, const Syntax *attributes) {
+    if (!attributes) return NULL;
+    if (attribute_find(attributes, "CallerMemberName")) return build_string(binder->build, caller_name(binder));
+    const Syntax *expression = attribute_find(attributes, "CallerArgumentExpression");
+    if (expression) return written_argument(binder, candidate, arguments, expression);
+    bool wants_line = attribute_find(attributes, "CallerLineNumber");
+    if (!wants_line && !attribute_find(attributes, "CallerFilePath")) return NULL;
+    Position position = source_position(binder->symbols->sources, binder->build->span.start);
+    return wants_line ? build_int(binder->build, position.line) : build_string(binder->build, position.source->path);
+}
+
+static Bound *omitted_argument(Binder *binder, const Candidate *candidate, ArgumentList arguments, const Parameter *parameter) {
+    Bound *value = caller_information(binder, candidate, arguments, parameter->syntax->as.parameter.attributes);
+    if (!value) {
+        Binder quiet = binder_quiet(binder); // Its declaration has been checked.
+        value = build_copy(binder->build, bind_default_value(&quiet, candidate->member, parameter));
+        value->span = binder->build->span;
+    }
+    return argument_pass(binder, value, parameter);
+}
+
+// ---- Putting them in order ----
+
+static bool is_reordered(const Candidate *candidate, int count) {
+    for (int i = 1; i < count; i++)
+        if (candidate->parameter_of[i] < candidate->parameter_of[i - 1]) return true;
+    return false;
+}
+
+static Bound *evaluate_now(Binder *binder, Bound *value, Bound *setup) {
+    if (is_constant(value) || is_error(value)) return value;
+    if (value->kind != BOUND_REF) return build_temporary(binder->build, setup, value);
+    Bound *variable = value->as.ref.variable;
+    if (variable->kind == BOUND_LOCAL) return value;
+    Bound *reference = build_copy(binder->build, value);
+    reference->as.ref.variable = build_temporary(binder->build, setup, value);
+    return reference;
+}
+
+Bound *arguments_complete(Binder *binder, const Candidate *candidate, ArgumentList arguments, Bound **receiver, Bound *setup) {
+    ParameterList parameters = candidate->member->parameters;
+    bool needs_temporaries = is_reordered(candidate, arguments.count);
+    if (needs_temporaries && receiver && *receiver && (*receiver)->kind != BOUND_TYPE) {
+        bool is_in_place = !type_is_reference((*receiver)->type) && bound_is_variable(*receiver);
+        *receiver = build_temporary(binder->build, setup, is_in_place ? build_ref(binder->build, *receiver) : *receiver);
+    }
+
+    Bound **values = ARENA_ARRAY(binder->arena, Bound *, parameters.count);
+    Bound *variadic = build_list(binder->build);
+    VECTOR_EACH (argument, arguments) {
+        int position = candidate->parameter_of[argument_index];
+        Parameter parameter = parameters.items[position];
+        parameter.type = candidate_parameter_type(binder, candidate, candidate->member, argument_index);
+        Bound *value = argument_pass(binder, argument.value, &parameter);
+        if (needs_temporaries) value = evaluate_now(binder, value, setup);
+        if (candidate->is_expanded && position == parameters.count - 1) build_append(binder->build, variadic, value);
+        else values[position] = value;
+    }
+    if (candidate->is_expanded) values[parameters.count - 1] = collection_create(binder, VECTOR_LAST(parameters).type, variadic);
+    for (int i = 0; i < parameters.count; i++)
+        if (!values[i]) values[i] = omitted_argument(binder, candidate, arguments, &parameters.items[i]);
+    return build_list_of(binder->build, values, parameters.count);
+}

@@ -1,0 +1,132 @@
+// The bodies of methods and local functions, and what a constructor does before its own.
+#include "compiler/binding/binder.h"
+
+static Type *yielded_type(Binder *binder, const Member *method) {
+    Type *type = method->type;
+    bool is_async = type_is(type, KNOWN_ASYNC_ENUMERABLE) || type_is(type, KNOWN_ASYNC_ENUMERATOR);
+    if (is_async && !member_has(method, MODIFIER_ASYNC)) return binder_error(binder, method->span, ERROR_ITERATOR_NEEDS_ASYNC, type_display(type))->type;
+    if (is_async || type_is(type, KNOWN_ENUMERABLE) || type_is(type, KNOWN_ENUMERATOR)) return type_first_argument(type);
+    if (type_is(type, KNOWN_UNTYPED_ENUMERABLE) || type_is(type, KNOWN_UNTYPED_ENUMERATOR)) return known(binder, KNOWN_OBJECT);
+    return type->kind == TYPE_ERROR ? type : binder_error(binder, method->span, ERROR_NOT_AN_ITERATOR_TYPE, type_display(type))->type;
+}
+
+// Sets what `return` and `yield return` convert to.
+static void prepare_results(Binder *binder, const Member *method, const Syntax *body) {
+    Type *result = method->type;
+    if (binder_mentions(body, SYNTAX_YIELD)) binder->build->function->yield_type = yielded_type(binder, method);
+    else if (member_has(method, MODIFIER_ASYNC) && !type_is(result, KNOWN_VOID) && result->kind != TYPE_ERROR) result = task_result_type(result);
+    binder->routine->result = result ? result : binder_error(binder, method->span, ERROR_NOT_AN_ASYNC_TYPE, type_display(method->type))->type;
+}
+
+Bound *bind_function_body(Binder *binder, const Syntax *body) {
+    if (binder_method(binder)->role != ROLE_LAMBDA) prepare_results(binder, binder_method(binder), body);
+    if (body->kind == SYNTAX_BLOCK) return bind_statement(binder, body);
+    binder->build->span = body->span;
+    return type_is(binder->routine->result, KNOWN_VOID) ? bind_effect(binder, body) : bind_return(binder, body);
+}
+
+// The frame of an iterator or an async function moves to the heap, where no reference into a stack may go.
+static void check_hoistable(Binder *binder, const Member *method, const Parameter *parameter) {
+    Span span = parameter->syntax ? parameter->syntax->name_span : method->span;
+    bool is_async = member_has(method, MODIFIER_ASYNC);
+    if (parameter->ref) binder_error(binder, span, is_async ? ERROR_ASYNC_REF_PARAMETER : ERROR_ITERATOR_REF_PARAMETER);
+    else if (type_is_ref_struct(parameter->type)) binder_error(binder, span, is_async ? ERROR_ASYNC_REF_STRUCT_PARAMETER : ERROR_ITERATOR_REF_STRUCT_PARAMETER, type_display(parameter->type));
+}
+
+void check_signature(Binder *binder, Member *method) {
+    const BoundFunction *function = binder->build->function;
+    check_attributes(binder, method->attributes);
+    VECTOR_EACH (parameter, method->parameters) {
+        if (function->method == method && (function->yield_type || member_has(method, MODIFIER_ASYNC))) check_hoistable(binder, method, &parameter);
+        if (!parameter.syntax) continue;
+        check_attributes(binder, parameter.syntax->as.parameter.attributes);
+        if (parameter.syntax->as.parameter.value) bind_default_value(binder, method, &parameter);
+    }
+}
+
+Bound *bind_local_function(Binder *binder, const Syntax *syntax) {
+    Member *method = binder_reserve(binder, syntax->name, syntax->name_span)->function;
+    if (!method) return binder_failed(binder); // Its name was taken.
+    if (!syntax->as.function.body) return binder_error(binder, syntax->name_span, ERROR_LOCAL_FUNCTION_NEEDS_BODY, syntax->name);
+    BoundFunction *function = build_function(binder->arena, method, binder->build->function);
+    Binder inner = binder_enter_function(binder, function);
+    inner.scope = method->scope;
+    function->body = binder_block(&inner, BUILD_LIST(inner.build, bind_function_body(&inner, syntax->as.function.body)));
+    check_signature(&inner, method);
+    Bound *node = build_node(binder->build, BOUND_LOCAL_FUNCTION, NULL);
+    node->function = function;
+    return node;
+}
+
+// ---- Constructors ----
+
+static bool is_primary(const Member *constructor) { return constructor->syntax && constructor->syntax->kind == SYNTAX_TYPE; }
+
+static Bound *own_field(Binder *binder, Member *field) {
+    Local *self = binder->build->function->this_local;
+    return build_field(binder->build, member_is_static(field) ? NULL : build_read(binder->build, self), field);
+}
+
+// An initialiser sees the parameters of a primary constructor, but not those of any other.
+static void initialize_fields(Binder *binder, Bound *statements) {
+    Member *constructor = binder_method(binder);
+    MemberList fields = type_fields(constructor->owner);
+    VECTOR_EACH (field, fields) {
+        const Syntax *value = member_initializer(field);
+        if (!value || member_has(field, MODIFIER_CONST) || member_is_static(field) != member_is_static(constructor)) continue;
+        Binder outer = *binder;
+        if (!is_primary(constructor)) outer.locals = NULL;
+        Binder inner = binder_enter_scope(&outer);
+        inner.member = field;
+        inner.scope = field->scope;
+        inner.in_initializer = true;
+        binder->build->span = value->span;
+        Bound *assign = build_assign(binder->build, own_field(binder, field), bind_variable_initializer(&inner, value, field->type));
+        build_append(binder->build, statements, binder_block(&inner, BUILD_LIST(binder->build, assign)));
+    }
+}
+
+static void capture_parameters(Binder *binder, Bound *statements) {
+    VECTOR_EACH (parameter, binder->build->function->parameters) {
+        Member *field = type_captured_parameter(binder_method(binder)->owner, parameter->name);
+        if (field) build_append(binder->build, statements, build_assign(binder->build, own_field(binder, field), build_read(binder->build, parameter)));
+    }
+}
+
+// A record's copy constructor takes its fields from the original.
+static bool is_copy_constructor(const Member *constructor) {
+    Type *owner = constructor->owner;
+    return owner->kind == TYPE_CLASS && (owner->definition->modifiers & MODIFIER_RECORD) && !is_primary(constructor) &&
+           constructor->parameters.count == 1 && type_same(constructor->parameters.items[0].type, owner);
+}
+
+static Bound *chain_to(Binder *binder, Type *type, const Syntax *arguments, Span span) {
+    Binder inner = *binder;
+    inner.in_initializer = true;
+    binder->build->span = span;
+    Bound *self = build_read(binder->build, binder->build->function->this_local);
+    Bound *call = call_constructor(&inner, type, bind_arguments(&inner, arguments), convert(binder, self, type), span);
+    if (call->kind == BOUND_CALL && call->member == binder_method(binder)) return binder_error(binder, span, ERROR_CONSTRUCTOR_CALLS_ITSELF, member_display(call->member));
+    return call;
+}
+
+void bind_constructor_prologue(Binder *binder, Bound *statements) {
+    Member *constructor = binder_method(binder);
+    Type *owner = constructor->owner;
+    const Syntax *syntax = constructor->syntax;
+    const Syntax *chain = syntax && !is_primary(constructor) ? syntax->as.constructor.initializer : NULL;
+    const Syntax *arguments = chain ? chain->as.invocation.arguments : is_primary(constructor) ? syntax->as.type.base_arguments : NULL;
+    Span span = chain ? chain->span : arguments ? arguments->span : constructor->span;
+
+    // A struct's `this()` may mean no constructor at all.
+    bool is_own = chain && chain->as.invocation.target->kind == SYNTAX_THIS;
+    if (is_own && !(type_is_value(owner) && !syntax_count(arguments) && !type_member(owner, ".ctor", 0))) {
+        build_append(binder->build, statements, chain_to(binder, owner, arguments, span));
+        return;
+    }
+    if (is_primary(constructor)) capture_parameters(binder, statements);
+    if (!is_copy_constructor(constructor)) initialize_fields(binder, statements);
+    Type *base = owner->kind == TYPE_CLASS && !member_is_static(constructor) ? type_base(owner) : NULL;
+    if (base && base->kind != TYPE_ERROR && (syntax_count(arguments) || !type_is(base, KNOWN_OBJECT)))
+        build_append(binder->build, statements, chain_to(binder, base, arguments, span));
+}

@@ -1,0 +1,167 @@
+// Loops, and the ways of going through a collection.
+#include "compiler/binding/binder.h"
+
+typedef struct {
+    JumpTarget next, done;
+} LoopLabels;
+
+static LoopLabels new_labels(Binder *binder) {
+    return (LoopLabels){{build_label(binder->build), binder->finally_depth}, {build_label(binder->build), binder->finally_depth}};
+}
+
+static Bound *bind_body(const Binder *binder, const LoopLabels *labels, const Syntax *body) {
+    Binder inner = *binder;
+    inner.continue_target = &labels->next;
+    inner.break_target = &labels->done;
+    return bind_embedded(&inner, body);
+}
+
+static Bound *create_loop(Binder *binder, Label *next, Label *done) {
+    Bound *loop = build_node(binder->build, BOUND_LOOP, NULL);
+    loop->as.loop.next = build_place(binder->build, next);
+    loop->as.loop.done = build_place(binder->build, done);
+    return loop;
+}
+
+static Bound *bind_each(Binder *binder, const Syntax *statements) {
+    Bound *list = build_list(binder->build);
+    bind_statements(binder, syntax_items(statements), list);
+    return build_block(binder->build, list);
+}
+
+Bound *bind_loop(Binder *binder, const Syntax *syntax) {
+    bool is_for = syntax->kind == SYNTAX_FOR;
+    const Syntax *condition = is_for ? syntax->as.for_statement.condition : syntax->kind == SYNTAX_DO ? syntax->as.do_statement.condition : syntax->as.while_statement.condition;
+    const Syntax *body = is_for ? syntax->as.for_statement.body : syntax->kind == SYNTAX_DO ? syntax->as.do_statement.body : syntax->as.while_statement.body;
+
+    Binder whole = binder_enter_scope(binder);
+    Bound *initializers = is_for ? bind_each(&whole, syntax->as.for_statement.initializers) : NULL;
+    Binder pass = binder_enter_scope(&whole);
+    LoopLabels labels = new_labels(binder);
+    Bound *loop = create_loop(binder, labels.next.label, labels.done.label);
+    loop->locals = pass.locals->locals;
+    loop->flags = syntax->kind == SYNTAX_DO ? BOUND_IS_BODY_FIRST : 0;
+    loop->as.loop.condition = condition ? bind_condition(&pass, condition) : NULL;
+    loop->as.loop.body = bind_body(&pass, &labels, body);
+    if (!is_for) return loop;
+    Binder step = binder_enter_name_scope(&pass);
+    loop->as.loop.step = bind_each(&step, syntax->as.for_statement.steps);
+    return binder_block(&whole, BUILD_LIST(binder->build, initializers, loop));
+}
+
+// ---- Enumeration ----
+
+static Type *find_enumerable_interface(Binder *binder, Type *type, bool is_async) {
+    Type *found = NULL;
+    TypeList interfaces = type_interfaces(type);
+    VECTOR_EACH (interface, interfaces) {
+        if (type_is(interface, is_async ? KNOWN_ASYNC_ENUMERABLE : KNOWN_ENUMERABLE)) return interface;
+        if (!is_async && interface == known(binder, KNOWN_UNTYPED_ENUMERABLE)) found = interface;
+    }
+    return found;
+}
+
+// The type's own method comes first, then an interface's, then an extension method.
+static Bound *get_enumerator(Binder *binder, Bound *collection, bool is_async) {
+    const char *name = is_async ? "GetAsyncEnumerator" : "GetEnumerator";
+    bool has_own = lookup_members(binder, collection->type, binder_name(binder, name), true).count > 0;
+    Type *interface = has_own ? NULL : find_enumerable_interface(binder, collection->type, is_async);
+    return try_call_by_name(binder, interface ? convert(binder, collection, interface) : collection, name, (ArgumentList){0});
+}
+
+// An enumerator that is not known to be disposable may still turn out to be.
+static Bound *dispose_enumerator(Binder *binder, Bound *enumerator, bool is_async) {
+    Bound *dispose = dispose_of(binder, enumerator, is_async);
+    if (dispose || is_async || type_is_sealed(enumerator->type) || !type_is_reference(enumerator->type)) return dispose;
+    Bound *disposable = build_node(binder->build, BOUND_AS_TYPE, known(binder, KNOWN_DISPOSABLE));
+    disposable->as.as_type.operand = enumerator;
+    return dispose_of(binder, disposable, false);
+}
+
+static bool begin_indexed(Binder *binder, Enumeration *enumeration) {
+    Type *type = enumeration->collection->type;
+    Type *element = type->kind == TYPE_ARRAY ? type->element : type_is_span(type) ? type_first_argument(type) : NULL;
+    if (type_is(type, KNOWN_STRING)) element = known(binder, KNOWN_CHAR);
+    if (!element) return false;
+    Local *current = build_local(binder->build, LOCAL_TEMPORARY, NULL, element);
+    if (type_is_span(type)) current->ref = type_is(type, KNOWN_SPAN) ? REF_MUTABLE : REF_READONLY;
+    enumeration->current = build_read(binder->build, current);
+    return true;
+}
+
+bool enumeration_begin(Binder *binder, Bound *collection, bool is_async, Enumeration *enumeration) {
+    *enumeration = (Enumeration){.collection = collection};
+    if (is_error(collection)) return false;
+    if (!is_async && begin_indexed(binder, enumeration)) return true;
+    Bound *created = get_enumerator(binder, collection, is_async);
+    if (!created) binder_error(binder, collection->span, is_async ? ERROR_NOT_ASYNC_ENUMERABLE : ERROR_NOT_ENUMERABLE, type_display(collection->type));
+    if (!created || is_error(created)) return false;
+
+    enumeration->setup = build_list(binder->build);
+    Bound *enumerator = build_temporary(binder->build, enumeration->setup, created);
+    Member *current = lookup_property(binder, enumerator->type, "Current");
+    Bound *move_next = try_call_by_name(binder, enumerator, is_async ? "MoveNextAsync" : "MoveNext", (ArgumentList){0});
+    if (move_next && is_async) move_next = await_value(binder, move_next);
+    if (move_next && is_error(move_next)) return false;
+    if (!current || !move_next || !type_is(move_next->type, KNOWN_BOOL)) {
+        binder_error(binder, collection->span, ERROR_NOT_AN_ENUMERATOR, type_display(enumerator->type));
+        return false;
+    }
+    enumeration->move_next = move_next;
+    enumeration->current = access_data(binder, enumerator, current, NULL);
+    enumeration->dispose = dispose_enumerator(binder, enumerator, is_async);
+    return true;
+}
+
+Bound *enumeration_end(Binder *binder, const Enumeration *enumeration, Bound *body, Label *next, Label *done) {
+    Builder *build = binder->build;
+    if (!enumeration->setup) {
+        Bound *node = build_node(build, BOUND_FOREACH, NULL);
+        node->local = enumeration->current->local;
+        node->as.foreach.collection = enumeration->collection;
+        node->as.foreach.body = body;
+        node->as.foreach.next = build_place(build, next);
+        node->as.foreach.done = build_place(build, done);
+        return node;
+    }
+    Bound *loop = create_loop(binder, next, done);
+    loop->as.loop.condition = enumeration->move_next;
+    loop->as.loop.body = body;
+    build_append(build, enumeration->setup, enumeration->dispose ? build_try_finally(build, loop, enumeration->dispose) : loop);
+    return build_block(build, enumeration->setup);
+}
+
+Type *enumerated_type(Binder *binder, Type *collection) {
+    Binder quiet = binder_quiet(binder);
+    Enumeration enumeration;
+    return enumeration_begin(&quiet, build_node(binder->build, BOUND_DEFAULT, collection), false, &enumeration) ? enumeration.current->type : NULL;
+}
+
+static Bound *assign_iteration_variable(Binder *binder, const Syntax *variable, Bound *current) {
+    if (is_deconstruction(variable)) return deconstruct_into(binder, bind_deconstruction_targets(binder, variable), current, false);
+    const Syntax *type_syntax = variable->as.declaration.type;
+    const Syntax *designation = variable->as.declaration.designation;
+    Type *type = binder_is_var(binder, type_syntax) ? current->type : binder_type(binder, type_syntax);
+    Local *local = binder_declare(binder, designation->name, designation->span, type);
+    local->ref = ref_kind_of_type(type_syntax);
+    bool is_reference = current->kind == BOUND_LOCAL ? current->local->ref : bound_is_variable(current);
+    if (local->ref && !is_reference && !is_error(current)) return binder_error(binder, variable->span, ERROR_NOT_A_VARIABLE);
+    Bound *value = local->ref ? reference_to(binder, current, type, local->ref) : cast(binder, current, type);
+    Bound *assign = build_assign(binder->build, build_read(binder->build, local), value);
+    assign->flags |= BOUND_IS_DECLARATION;
+    return assign;
+}
+
+Bound *bind_foreach(Binder *binder, const Syntax *syntax) {
+    Binder whole = binder_enter_scope(binder);
+    Enumeration enumeration;
+    bool is_valid = enumeration_begin(&whole, bind_value(&whole, syntax->as.foreach.collection), syntax->modifiers & MODIFIER_AWAIT, &enumeration);
+
+    Binder pass = binder_enter_scope(&whole);
+    Bound *assign = assign_iteration_variable(&pass, syntax->as.foreach.variable, is_valid ? enumeration.current : binder_failed(binder));
+    VECTOR_EACH (local, *pass.locals->locals) local->modifiers |= MODIFIER_READONLY;
+    LoopLabels labels = new_labels(binder);
+    Bound *body = binder_block(&pass, BUILD_LIST(binder->build, assign, bind_body(&pass, &labels, syntax->as.foreach.body)));
+    if (!is_valid) return binder_failed(binder);
+    return binder_block(&whole, BUILD_LIST(binder->build, enumeration_end(&whole, &enumeration, body, labels.next.label, labels.done.label)));
+}

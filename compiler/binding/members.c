@@ -1,0 +1,143 @@
+// Using a member of a value or a type: fields, properties, events and method groups.
+#include "compiler/binding/binder.h"
+
+Binder binder_through(const Binder *binder, const Bound *receiver) {
+    Binder through = *binder;
+    through.base_access = is_base_access(receiver) ? receiver->type : NULL;
+    return through;
+}
+
+Bound *protect_receiver(Binder *binder, Bound *receiver, Member *method) {
+    if (!receiver || receiver->kind == BOUND_TYPE || member_has(method, MODIFIER_READONLY)) return receiver;
+    Type *type = receiver->type;
+    bool is_immutable = type_is_primitive(type) || type->kind == TYPE_ENUM || type_is_reference(type);
+    return is_immutable || !variable_is_read_only(binder, receiver) ? receiver : copy_of(binder, receiver);
+}
+
+static Bound *access_field(Binder *binder, Bound *receiver, Member *field) {
+    if (!member_has(field, MODIFIER_CONST)) return build_field(binder->build, receiver, field);
+    if (binder->in_nameof) return build_default(binder->build, field->type);
+    Bound *constant = build_copy(binder->build, binding_constant_value(field));
+    constant->span = binder->build->span;
+
+    // Inside an enum's declaration, its members are plain numbers.
+    bool is_sibling = field->owner->kind == TYPE_ENUM && field->owner->definition == binder->scope->within;
+    if (!is_error(constant)) constant->type = is_sibling ? type_enum_underlying(field->type) : field->type;
+    return constant;
+}
+
+static Bound *access_accessors(Binder *binder, Bound *receiver, Member *property, Bound *arguments) {
+    Member *getter = member_getter(property);
+    bool is_direct = is_base_access(receiver);
+    if (is_direct && member_has(property, MODIFIER_ABSTRACT))
+        return binder_error(binder, binder->build->span, ERROR_ABSTRACT_BASE_CALL, member_display(property));
+    if (getter && property->ref) receiver = protect_receiver(binder, receiver, getter);
+    if (!arguments) arguments = build_list(binder->build);
+
+    Bound *node = NULL;
+    if (property->ref && getter) {
+        node = build_call(binder->build, receiver, getter, arguments);
+    } else {
+        node = build_node(binder->build, BOUND_PROPERTY, property->type);
+        node->member = property;
+        node->as.property.receiver = receiver;
+        node->as.property.arguments = arguments;
+    }
+    if (is_direct) node->flags |= BOUND_IS_DIRECT;
+    return node;
+}
+
+Bound *access_data(Binder *binder, Bound *receiver, Member *member, Bound *arguments) {
+    if (member->type->kind == TYPE_ERROR || (receiver && is_error(receiver))) return binder_failed(binder);
+    if (receiver && receiver->kind == BOUND_TYPE && !member_is_virtual(member)) receiver = NULL;
+    if (member->kind == MEMBER_FIELD) return access_field(binder, receiver, member);
+    if (member->kind == MEMBER_PROPERTY) return access_accessors(binder, receiver, member, arguments);
+    Bound *event = build_node(binder->build, BOUND_EVENT, member->type);
+    event->member = member;
+    event->as.event.receiver = receiver;
+    if (is_base_access(receiver)) event->flags |= BOUND_IS_DIRECT;
+    return event;
+}
+
+Bound *access_property(Binder *binder, Bound *receiver, const char *name) {
+    return require_value(binder, access_data(binder, receiver, lookup_property(binder, receiver->type, name), NULL));
+}
+
+Bound *access_methods(Binder *binder, Bound *receiver, Name name, MemberList methods) {
+    Bound *group = build_node(binder->build, BOUND_METHOD_GROUP, NULL);
+    group->as.method_group.receiver = receiver;
+    group->pending = ARENA_NEW(binder->arena, Pending);
+    *group->pending = (Pending){
+        .kind = PENDING_METHODS,
+        .name = name,
+        .methods = methods,
+        .is_direct = is_base_access(receiver),
+        .allows_extension = receiver && receiver->kind != BOUND_TYPE && !is_base_access(receiver),
+    };
+    return group;
+}
+
+Bound *report_missing_instance(Binder *binder, Member *member, Span span) {
+    bool is_field_initializer = binder->in_initializer && binder->member->kind == MEMBER_FIELD;
+    return binder_error(binder, span, is_field_initializer ? ERROR_INITIALIZER_USES_INSTANCE : ERROR_INSTANCE_REQUIRED, member_display(member));
+}
+
+Bound *access_found(Binder *binder, Bound *receiver, MemberList members, const Syntax *syntax) {
+    const Syntax *type_arguments = syntax->kind == SYNTAX_NAME ? syntax->as.simple.type_arguments : syntax->as.member.type_arguments;
+    Member *first = members.count ? members.items[0] : NULL;
+    if (!first || first->kind == MEMBER_METHOD) {
+        Bound *group = access_methods(binder, receiver, syntax->name, members);
+        group->pending->syntax = syntax;
+        SYNTAX_EACH (argument, type_arguments)
+            VECTOR_PUSH(binder->arena, &group->pending->type_arguments, binder_type(binder, argument));
+        return group;
+    }
+    if (type_arguments) return binder_error(binder, syntax->name_span, ERROR_MEMBER_TAKES_NO_TYPE_ARGUMENTS, member_display(first));
+    bool has_instance = receiver->kind != BOUND_TYPE;
+    if (member_is_static(first) && has_instance) return binder_error(binder, syntax->span, ERROR_STATIC_THROUGH_INSTANCE, member_display(first));
+    if (!member_is_static(first) && !has_instance && !binder->in_nameof)
+        return binder_error(binder, syntax->span, ERROR_INSTANCE_REQUIRED, member_display(first));
+    return access_data(binder, receiver, first, NULL);
+}
+
+static bool has_extension(Binder *binder, Name name) {
+    for (const Scope *scope = binder->scope; scope; scope = scope->outer)
+        if (scope_extensions_here(scope, name).count) return true;
+    return false;
+}
+
+// The members that .NET's `Type` has beyond ours are all reflection.
+static bool is_reflection(const Type *type) { return type_is(type, KNOWN_TYPE); }
+
+Bound *report_missing_member(Binder *binder, Bound *receiver, Name name, Span span) {
+    Type *type = receiver->type;
+    if (lookup_members(binder, type, name, false).count) return binder_error(binder, span, ERROR_NOT_INVOCABLE, name);
+    Member *hidden = lookup_inaccessible(binder, type, name);
+    if (hidden && binder_can_access(binder, hidden, NULL))
+        return binder_error(binder, span, ERROR_PROTECTED_THROUGH_OTHER_TYPE, member_display(hidden), type_display(type));
+    if (hidden) return binder_error(binder, span, ERROR_MEMBER_INACCESSIBLE, member_display(hidden));
+
+    Spelling spelling = {.word = name};
+    lookup_offer_members(binder, type, &spelling);
+    if (is_reflection(type) && !spelling.best)
+        return binder_error(binder, span, ERROR_NOT_SUPPORTED, arena_format(binder->arena, "reflection ('Type.%s')", name));
+    bool is_static = receiver->kind == BOUND_TYPE || is_base_access(receiver);
+    Bound *error = binder_error(binder, span, is_static ? ERROR_NO_STATIC_MEMBER : ERROR_NO_INSTANCE_MEMBER, type_display(type), name);
+    Member *length = name_is(name, "Length") || name_is(name, "Count") ? countable_length(binder, type) : NULL;
+    if (length || spelling.best) diagnostics_note(binder->diagnostics, "help: did you mean '%s'?", length ? length->name : spelling.best);
+    return error;
+}
+
+Bound *access_member(Binder *binder, Bound *receiver, const Syntax *syntax, bool is_invoked) {
+    if (is_error(receiver)) return receiver;
+    Type *type = receiver->type;
+    if (type_is(type, KNOWN_VOID)) return binder_error(binder, syntax->span, ERROR_NO_UNARY_OPERATOR, ".", "void");
+    bool is_value = receiver->kind != BOUND_TYPE;
+    int element = is_value && type_is_tuple(type) ? tuple_find_element(type, syntax->name) : -1;
+    if (element >= 0) return tuple_element(binder, receiver, element);
+
+    Binder through = binder_through(binder, receiver);
+    MemberList members = lookup_members(&through, type, syntax->name, is_invoked);
+    if (members.count || (is_value && has_extension(binder, syntax->name))) return access_found(binder, receiver, members, syntax);
+    return report_missing_member(binder, receiver, syntax->name, syntax->name_span);
+}

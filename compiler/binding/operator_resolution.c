@@ -1,0 +1,235 @@
+// Which operator applies to a pair of operands: a user-defined one if any fits, and otherwise a built-in one.
+#include "compiler/binding/binder.h"
+
+typedef struct {
+    TokenKind token;
+    Operator op;
+    const char *binary_name, *unary_name;
+} OperatorRow;
+
+static const OperatorRow operator_rows[] = {
+    {TOKEN_PLUS, OPERATOR_ADD, "op_Addition", "op_UnaryPlus"},
+    {TOKEN_MINUS, OPERATOR_SUBTRACT, "op_Subtraction", "op_UnaryNegation"},
+    {TOKEN_STAR, OPERATOR_MULTIPLY, "op_Multiply", NULL},
+    {TOKEN_SLASH, OPERATOR_DIVIDE, "op_Division", NULL},
+    {TOKEN_PERCENT, OPERATOR_REMAINDER, "op_Modulus", NULL},
+    {TOKEN_AMPERSAND, OPERATOR_AND, "op_BitwiseAnd", NULL},
+    {TOKEN_BAR, OPERATOR_OR, "op_BitwiseOr", NULL},
+    {TOKEN_CARET, OPERATOR_XOR, "op_ExclusiveOr", NULL},
+    {TOKEN_SHIFT_LEFT, OPERATOR_SHIFT_LEFT, "op_LeftShift", NULL},
+    {TOKEN_SHIFT_RIGHT, OPERATOR_SHIFT_RIGHT, "op_RightShift", NULL},
+    {TOKEN_UNSIGNED_SHIFT_RIGHT, OPERATOR_SHIFT_RIGHT_UNSIGNED, "op_UnsignedRightShift", NULL},
+    {TOKEN_EQUAL_EQUAL, OPERATOR_EQUAL, "op_Equality", NULL},
+    {TOKEN_BANG_EQUAL, OPERATOR_NOT_EQUAL, "op_Inequality", NULL},
+    {TOKEN_LESS, OPERATOR_LESS, "op_LessThan", NULL},
+    {TOKEN_LESS_EQUAL, OPERATOR_LESS_EQUAL, "op_LessThanOrEqual", NULL},
+    {TOKEN_GREATER, OPERATOR_GREATER, "op_GreaterThan", NULL},
+    {TOKEN_GREATER_EQUAL, OPERATOR_GREATER_EQUAL, "op_GreaterThanOrEqual", NULL},
+    {TOKEN_AMPERSAND_AMPERSAND, OPERATOR_AND_ALSO, "op_BitwiseAnd", NULL},
+    {TOKEN_BAR_BAR, OPERATOR_OR_ELSE, "op_BitwiseOr", NULL},
+    {TOKEN_TILDE, OPERATOR_COMPLEMENT, NULL, "op_OnesComplement"},
+    {TOKEN_BANG, OPERATOR_NOT, NULL, "op_LogicalNot"},
+    {TOKEN_PLUS_PLUS, OPERATOR_ADD, NULL, "op_Increment"},
+    {TOKEN_MINUS_MINUS, OPERATOR_SUBTRACT, NULL, "op_Decrement"},
+};
+
+static const OperatorRow *row_of(TokenKind token) {
+    const OperatorRow *row = operator_rows;
+    while (row->token != token) row++;
+    return row;
+}
+
+Operator operator_of_token(TokenKind token) { return row_of(token)->op; }
+
+// No operator has more built-in signatures than this, and only the closest user-defined ones are worth keeping.
+enum { MOST_SIGNATURES = 64 };
+
+typedef struct {
+    Binder *binder;
+    Operator op;
+    Name name;
+    Bound *operands[2];
+    int count;
+    bool may_lift;
+    Signature fitting[MOST_SIGNATURES];
+    int fitting_count;
+} Search;
+
+Type *signature_operand(const Signature *signature, int index) {
+    return signature->is_lifted ? nullable_of(signature->operands[index]) : signature->operands[index];
+}
+
+static bool fits(const Search *search, const Signature *signature) {
+    for (int i = 0; i < search->count; i++)
+        if (!converts(search->binder, search->operands[i], signature_operand(signature, i))) return false;
+    return true;
+}
+
+static bool can_lift(const Search *search, const Signature *signature) {
+    for (int i = 0; i < search->count; i++)
+        if (can_be_null(signature->operands[i]) || type_is_ref_struct(signature->operands[i])) return false;
+    bool is_logical = search->op == OPERATOR_AND_ALSO || search->op == OPERATOR_OR_ELSE;
+    return !is_logical && (operator_compares(search->op) ? type_is(signature->result, KNOWN_BOOL) : !can_be_null(signature->result));
+}
+
+static void offer(Search *search, Signature signature) {
+    for (int i = 0; i < search->fitting_count; i++) {
+        const Signature *seen = &search->fitting[i];
+        if (seen->method == signature.method && seen->operands[0] == signature.operands[0] && seen->operands[1] == signature.operands[1]) return;
+    }
+    if (!fits(search, &signature)) {
+        signature.is_lifted = true;
+        if (!search->may_lift || !can_lift(search, &signature) || !fits(search, &signature)) return;
+    }
+    if (search->fitting_count < MOST_SIGNATURES) search->fitting[search->fitting_count++] = signature;
+}
+
+static void offer_declared(Search *search, Type *owner, Type *via) {
+    MemberList methods = type_members_named(owner, search->name);
+    VECTOR_EACH (method, methods) {
+        if (method->parameters.count != search->count) continue;
+        Type *right = search->count == 2 ? method->parameters.items[1].type : NULL;
+        offer(search, (Signature){{method->parameters.items[0].type, right}, method->type, method, via, false});
+    }
+}
+
+// The nearest class in which any operator fits is the only one that counts.
+static void offer_user_defined(Search *search, Type *type) {
+    if (!type || (type->known && type->known <= KNOWN_STRING) || type->kind == TYPE_ENUM || type->kind == TYPE_ARRAY) return;
+    int before = search->fitting_count;
+    TypeList path = lookup_path(search->binder, type);
+    VECTOR_EACH (owner, path) {
+        if (search->fitting_count > before) break;
+        offer_declared(search, owner, type->kind == TYPE_PARAMETER ? type : NULL);
+    }
+}
+
+// ---- Built-in operators ----
+
+static void offer_built_in(Search *search, Type *left, Type *right, Type *result) {
+    if (operator_compares(search->op)) result = known(search->binder, KNOWN_BOOL);
+    offer(search, (Signature){.operands = {left, search->count == 2 ? right : NULL}, .result = result});
+}
+
+static bool is_bitwise(Operator op) { return (op >= OPERATOR_AND && op <= OPERATOR_XOR) || op == OPERATOR_COMPLEMENT; }
+static bool is_shift(Operator op) { return op >= OPERATOR_SHIFT_LEFT && op <= OPERATOR_SHIFT_RIGHT_UNSIGNED; }
+static bool is_equality(Operator op) { return op == OPERATOR_EQUAL || op == OPERATOR_NOT_EQUAL; }
+
+static bool has_operand(const Search *search, KnownType type) {
+    for (int i = 0; i < search->count; i++)
+        if (type_is(type_without_nullable(search->operands[i]->type), type)) return true;
+    return false;
+}
+
+static void offer_numeric(Search *search) {
+    Operator op = search->op;
+    KnownType last = is_bitwise(op) || is_shift(op) ? KNOWN_ULONG : KNOWN_DOUBLE;
+    bool is_negation = search->count == 1 && op == OPERATOR_SUBTRACT;
+    if (is_negation && has_operand(search, KNOWN_ULONG)) return;
+    for (KnownType kind = KNOWN_INT; kind <= last; kind++) {
+        bool is_native = kind == KNOWN_NINT || kind == KNOWN_NUINT;
+        if (is_native && !has_operand(search, kind)) continue;
+        Type *type = known(search->binder, kind);
+        if (is_negation && type_is_integral(type) && !constant_fits(-1, type)) continue;
+        offer_built_in(search, type, is_shift(op) ? known(search->binder, KNOWN_INT) : type, type);
+    }
+    // With two integers that only reals can hold, such as a long and a ulong, `decimal` makes the choice ambiguous.
+    bool has_integer_form = search->fitting_count && type_is_integral(search->fitting[0].operands[0]);
+    if (last == KNOWN_DOUBLE && !has_integer_form && !has_operand(search, KNOWN_DOUBLE) && !has_operand(search, KNOWN_FLOAT))
+        offer_declared(search, known(search->binder, KNOWN_DECIMAL), NULL);
+}
+
+static void offer_for_type(Search *search, Type *type) {
+    Operator op = search->op;
+    bool is_additive = search->count == 2 && (op == OPERATOR_ADD || op == OPERATOR_SUBTRACT);
+    if (type && type->kind == TYPE_DELEGATE && is_additive) offer_built_in(search, type, type, type);
+    if (!type || type->kind != TYPE_ENUM) return;
+    Type *number = type_enum_underlying(type);
+    if (operator_compares(op) || is_bitwise(op)) offer_built_in(search, type, type, type);
+    if (!is_additive) return;
+    offer_built_in(search, type, number, type);
+    offer_built_in(search, op == OPERATOR_ADD ? number : type, type, op == OPERATOR_ADD ? type : number);
+}
+
+static bool is_reference_operand(const Bound *operand) {
+    return !operand->type ? !is_function(operand) : type_is_reference(operand->type);
+}
+
+static bool compares_references(const Search *search) {
+    Bound *left = search->operands[0];
+    Bound *right = search->operands[1];
+    if (!is_reference_operand(left) || !is_reference_operand(right)) return false;
+    return !left->type || !right->type || conversion_classify_standard(search->binder, NULL, left->type, right->type, EXPLICIT);
+}
+
+static void offer_predefined(Search *search) {
+    Binder *binder = search->binder;
+    Operator op = search->op;
+    Type *boolean = known(binder, KNOWN_BOOL);
+    Type *string = known(binder, KNOWN_STRING);
+    Type *object = known(binder, KNOWN_OBJECT);
+    bool is_logical = op == OPERATOR_AND_ALSO || op == OPERATOR_OR_ELSE || op == OPERATOR_NOT;
+    if (is_logical || is_equality(op) || (is_bitwise(op) && search->count == 2)) offer_built_in(search, boolean, boolean, boolean);
+    if (is_logical) return;
+    bool has_reference = false;
+    for (int i = 0; i < search->count; i++) {
+        Type *type = search->operands[i]->type;
+        offer_for_type(search, type_without_nullable(type));
+        has_reference |= type_is(type, KNOWN_STRING) || type_is(type, KNOWN_OBJECT);
+    }
+    if (!has_reference && !search->fitting_count) offer_numeric(search);
+    if (op == OPERATOR_ADD && search->count == 2 && !search->fitting_count) {
+        offer_built_in(search, string, string, string);
+        offer_built_in(search, string, object, string);
+        offer_built_in(search, object, string, string);
+    }
+    if (is_equality(op) && has_operand(search, KNOWN_STRING)) offer_declared(search, string, NULL);
+    if (is_equality(op) && compares_references(search)) offer_built_in(search, object, object, boolean);
+}
+
+static int better_signature(const Search *search, const Signature *a, const Signature *b) {
+    bool is_better = false;
+    bool is_worse = false;
+    for (int i = 0; i < search->count; i++) {
+        int preference = better_conversion(search->binder, search->operands[i], signature_operand(a, i), signature_operand(b, i));
+        is_better |= preference > 0;
+        is_worse |= preference < 0;
+    }
+    return (int)is_better - (int)is_worse;
+}
+
+// Most operators join two values of one of these types, and need no search.
+static bool resolve_plain(Binder *binder, Operator op, Bound *left, Bound *right, Signature *best) {
+    Type *type = left->type;
+    if (!right || type != right->type || !type || op > OPERATOR_GREATER_EQUAL) return false;
+    bool is_integer = type_is(type, KNOWN_INT) || (type_is(type, KNOWN_LONG) && !is_shift(op));
+    if (!is_integer && !(type_is(type, KNOWN_DOUBLE) && !is_shift(op) && !is_bitwise(op))) return false;
+    *best = (Signature){.operands = {type, type}, .result = operator_compares(op) ? known(binder, KNOWN_BOOL) : type};
+    return true;
+}
+
+bool operator_resolve(Binder *binder, TokenKind token, Bound *left, Bound *right, Signature *best, bool *is_ambiguous) {
+    const OperatorRow *row = row_of(token);
+    if (resolve_plain(binder, row->op, left, right, best)) return true;
+    Search search;
+    search.binder = binder;
+    search.op = row->op;
+    search.name = binder_name(binder, right ? row->binary_name : row->unary_name);
+    search.operands[0] = left;
+    search.operands[1] = right;
+    search.count = right ? 2 : 1;
+    search.fitting_count = 0;
+    search.may_lift = !left->type || is_nullable(left->type) || (right && (!right->type || is_nullable(right->type)));
+
+    for (int i = 0; i < search.count; i++) offer_user_defined(&search, type_without_nullable(search.operands[i]->type));
+    if (!search.fitting_count && token != TOKEN_PLUS_PLUS && token != TOKEN_MINUS_MINUS) offer_predefined(&search);
+    if (!search.fitting_count) return false;
+
+    const Signature *winner = search.fitting;
+    for (const Signature *other = winner + 1; other < search.fitting + search.fitting_count; other++)
+        if (better_signature(&search, other, winner) > 0) winner = other;
+    for (const Signature *other = search.fitting; other < search.fitting + search.fitting_count; other++)
+        if (other != winner && better_signature(&search, winner, other) <= 0) *is_ambiguous = true;
+    *best = *winner;
+    return !*is_ambiguous;
+}

@@ -1,0 +1,88 @@
+#include "compiler/compilation.h"
+
+#include "compiler/binding/binding.h"
+#include "compiler/flow/flow.h"
+#include "grammar/parser.h"
+
+#include <errno.h>
+
+Compilation *compilation_create(void) {
+    Compilation *compilation = memory_resize(NULL, sizeof *compilation);
+    Arena *arena = &compilation->arena;
+    *compilation = (Compilation){.names.arena = arena, .sources.arena = arena, .diagnostics.arena = arena};
+    compilation->symbols = symbols_create(arena, &compilation->names, &compilation->sources, &compilation->diagnostics);
+    return compilation;
+}
+
+void compilation_destroy(Compilation *compilation) {
+    arena_free(&compilation->arena);
+    free(compilation);
+}
+
+// ---- Files ----
+
+// Returns whether the file is new, however its path is spelt.
+static bool remember_file(Compilation *compilation, const char *path) {
+    char *real_path = realpath(path, NULL);
+    Name name = name_of(&compilation->names, real_path ? real_path : path);
+    free(real_path);
+    bool is_new = !map_get(&compilation->files, name, NULL);
+    map_put(&compilation->arena, &compilation->files, name, NULL, name);
+    return is_new;
+}
+
+static const char *included_path(Compilation *compilation, const Source *includer, Text text) {
+    const char *path = text_to_utf8(&compilation->arena, text);
+    const char *slash = strrchr(includer->path, '/');
+    if (path[0] == '/' || !slash) return path;
+    return arena_format(&compilation->arena, "%.*s/%s", (int)(slash - includer->path), includer->path, path);
+}
+
+static void add_file(Compilation *compilation, const Source *source) {
+    Parser parser = {.arena = &compilation->arena, .names = &compilation->names, .diagnostics = &compilation->diagnostics};
+    const Syntax *unit = parser_parse(&parser, source->is_entry ? PARSE_ENTRY : PARSE_UNIT, source, 0, source->length);
+    if (!unit) return;
+    VECTOR_PUSH(&compilation->arena, &compilation->units, unit);
+    if (unit->as.unit.includes) remember_file(compilation, source->path);
+    SYNTAX_EACH (include, unit->as.unit.includes) {
+        const char *path = included_path(compilation, source, include->literal.text);
+        if (!remember_file(compilation, path)) continue;
+        const Source *included = source_read(&compilation->sources, path);
+        if (included) add_file(compilation, included);
+        else diagnostics_report(&compilation->diagnostics, include->span, ERROR_INCLUDE_UNREADABLE, path, strerror(errno));
+    }
+}
+
+// ---- Bodies ----
+
+// A mistake elsewhere, such as in a field's type, leaves a hole in a body that has no error of its own.
+static bool has_hole(const Bound *node) {
+    if (!node) return false;
+    if (node->type && node->type->kind == TYPE_ERROR) return true;
+    if (node->kind == BOUND_LAMBDA || node->kind == BOUND_LOCAL_FUNCTION) return has_hole(node->function->body);
+    BoundChildren children = bound_children(node);
+    VECTOR_EACH (child, children)
+        if (has_hole(child)) return true;
+    return false;
+}
+
+void compilation_check_bodies(Compilation *compilation, Declarations declarations) {
+    Diagnostics *diagnostics = &compilation->diagnostics;
+    VECTOR_EACH (definition, declarations.types) {
+        binding_check_type(definition);
+        MemberList members = type_members(definition->type);
+        VECTOR_EACH (member, members) {
+            if (!binding_has_body(member) || (member->is_synthesised && member->role != ROLE_CONSTRUCTOR && member->role != ROLE_STATIC_CONSTRUCTOR)) continue;
+            member->bound = binding_bind_method(member);
+            if (!member->bound->has_errors && !(diagnostics->errors.count && has_hole(member->bound->body))) flow_check(member->bound, diagnostics);
+        }
+    }
+}
+
+bool compilation_check(Compilation *compilation, const Source *script) {
+    add_file(compilation, script);
+    if (compilation->diagnostics.errors.count) return false;
+    compilation->declarations = symbols_declare(compilation->symbols, compilation->units);
+    compilation_check_bodies(compilation, compilation->declarations);
+    return !compilation->diagnostics.errors.count;
+}
