@@ -72,7 +72,7 @@ void compilation_check_bodies(Compilation *compilation, Declarations declaration
         binding_check_type(definition);
         MemberList members = type_members(definition->type);
         VECTOR_EACH (member, members) {
-            if (!binding_has_body(member) || (member->is_synthesised && member->role != ROLE_CONSTRUCTOR && member->role != ROLE_STATIC_CONSTRUCTOR)) continue;
+            if (!binding_has_body(member) || member->is_synthesised) continue;
             member->bound = binding_bind_method(member);
             if (!member->bound->has_errors && !(diagnostics->errors.count && has_hole(member->bound->body))) flow_check(member->bound, diagnostics);
         }

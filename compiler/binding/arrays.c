@@ -47,7 +47,7 @@ static Contents bind_contents(Binder *binder, Type *element, int rank, const Bou
 
 static Bound *create_array(Binder *binder, Type *element, Bound *sizes, Bound *items) {
     if (element->kind == TYPE_ERROR) return binder_failed(binder);
-    if (type_is_ref_struct(element)) return binder_error(binder, binder->build->span, ERROR_ARRAY_OF_REF_STRUCTS, type_display(element));
+    if (type_is_ref_struct(element)) return binder_error(binder, binder->build->span, ERROR_ARRAY_OF_REF_STRUCT, type_display(element));
     Bound *node = build_node(binder->build, BOUND_NEW_ARRAY, type_array(element, bound_count(sizes)));
     node->as.new_array.sizes = sizes;
     node->as.new_array.items = items;

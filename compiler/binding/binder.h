@@ -484,6 +484,6 @@ Bound *dispose_of(Binder *binder, Bound *resource, bool is_async); // NULL if it
 Bound *bind_function_body(Binder *binder, const Syntax *body);
 Bound *bind_local_function(Binder *binder, const Syntax *syntax);
 void bind_constructor_prologue(Binder *binder, Bound *statements);
-void check_signature(Binder *binder, Member *method);
+void check_parameters(Binder *binder, Member *method);
 const char *attribute_text(Member *method, const Syntax *attribute); // Its first argument, if that is a string.
 void check_attributes(Binder *binder, const Syntax *attributes);

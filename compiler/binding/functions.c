@@ -15,7 +15,7 @@ static void prepare_results(Binder *binder, const Member *method, const Syntax *
     Type *result = method->type;
     if (binder_mentions(body, SYNTAX_YIELD)) binder->build->function->yield_type = yielded_type(binder, method);
     else if (member_has(method, MODIFIER_ASYNC) && !type_is(result, KNOWN_VOID) && result->kind != TYPE_ERROR) result = task_result_type(result);
-    binder->routine->result = result ? result : binder_error(binder, method->span, ERROR_NOT_AN_ASYNC_TYPE, type_display(method->type))->type;
+    binder->routine->result = result ? result : type_error(binder->symbols); // The declaration has been refused.
 }
 
 Bound *bind_function_body(Binder *binder, const Syntax *body) {
@@ -26,14 +26,15 @@ Bound *bind_function_body(Binder *binder, const Syntax *body) {
 }
 
 // The frame of an iterator or an async function moves to the heap, where no reference into a stack may go.
-static void check_hoistable(Binder *binder, const Member *method, const Parameter *parameter) {
+static void check_hoistable(Binder *binder, Member *method, const Parameter *parameter) {
     Span span = parameter->syntax ? parameter->syntax->name_span : method->span;
     bool is_async = member_has(method, MODIFIER_ASYNC);
-    if (parameter->ref) binder_error(binder, span, is_async ? ERROR_ASYNC_REF_PARAMETER : ERROR_ITERATOR_REF_PARAMETER);
-    else if (type_is_ref_struct(parameter->type)) binder_error(binder, span, is_async ? ERROR_ASYNC_REF_STRUCT_PARAMETER : ERROR_ITERATOR_REF_STRUCT_PARAMETER, type_display(parameter->type));
+    if (is_async && method->role != ROLE_LAMBDA) return; // Checked with its declaration.
+    if (parameter->ref) binder_error(binder, span, is_async ? ERROR_ASYNC_REF_PARAMETER : ERROR_ITERATOR_REF_PARAMETER, member_display(method));
+    else if (type_is_ref_struct(parameter->type)) binder_error(binder, span, is_async ? ERROR_ASYNC_REF_STRUCT_PARAMETER : ERROR_ITERATOR_REF_STRUCT_PARAMETER, type_display(parameter->type), type_display(parameter->type));
 }
 
-void check_signature(Binder *binder, Member *method) {
+void check_parameters(Binder *binder, Member *method) {
     const BoundFunction *function = binder->build->function;
     check_attributes(binder, method->attributes);
     VECTOR_EACH (parameter, method->parameters) {
@@ -47,12 +48,12 @@ void check_signature(Binder *binder, Member *method) {
 Bound *bind_local_function(Binder *binder, const Syntax *syntax) {
     Member *method = binder_reserve(binder, syntax->name, syntax->name_span)->function;
     if (!method) return binder_failed(binder); // Its name was taken.
-    if (!syntax->as.function.body) return binder_error(binder, syntax->name_span, ERROR_LOCAL_FUNCTION_NEEDS_BODY, syntax->name);
+    if (!syntax->as.function.body) return binder_failed(binder);
     BoundFunction *function = build_function(binder->arena, method, binder->build->function);
     Binder inner = binder_enter_function(binder, function);
     inner.scope = method->scope;
     function->body = binder_block(&inner, BUILD_LIST(inner.build, bind_function_body(&inner, syntax->as.function.body)));
-    check_signature(&inner, method);
+    check_parameters(&inner, method);
     Bound *node = build_node(binder->build, BOUND_LOCAL_FUNCTION, NULL);
     node->function = function;
     return node;
@@ -93,13 +94,6 @@ static void capture_parameters(Binder *binder, Bound *statements) {
     }
 }
 
-// A record's copy constructor takes its fields from the original.
-static bool is_copy_constructor(const Member *constructor) {
-    Type *owner = constructor->owner;
-    return owner->kind == TYPE_CLASS && (owner->definition->modifiers & MODIFIER_RECORD) && !is_primary(constructor) &&
-           constructor->parameters.count == 1 && type_same(constructor->parameters.items[0].type, owner);
-}
-
 static Bound *chain_to(Binder *binder, Type *type, const Syntax *arguments, Span span) {
     Binder inner = *binder;
     inner.in_initializer = true;
@@ -125,7 +119,7 @@ void bind_constructor_prologue(Binder *binder, Bound *statements) {
         return;
     }
     if (is_primary(constructor)) capture_parameters(binder, statements);
-    if (!is_copy_constructor(constructor)) initialize_fields(binder, statements);
+    if (!member_is_copy_constructor(constructor)) initialize_fields(binder, statements);
     Type *base = owner->kind == TYPE_CLASS && !member_is_static(constructor) ? type_base(owner) : NULL;
     if (base && base->kind != TYPE_ERROR && (syntax_count(arguments) || !type_is(base, KNOWN_OBJECT)))
         build_append(binder->build, statements, chain_to(binder, base, arguments, span));

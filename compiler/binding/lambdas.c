@@ -56,7 +56,7 @@ static Attempt *new_attempt(const Bound *lambda, ParameterList parameters) {
                                        binder_type_parameters(&context), false);
     method->role = ROLE_LAMBDA;
     method->syntax = syntax;
-    method->span = syntax->span;
+    method->span = syntax->name_span;
     method->parameters = parameters;
     method->type = known(&context, KNOWN_VOID);
 
@@ -167,7 +167,7 @@ Bound *lambda_convert(Binder *binder, Bound *lambda, Type *to) {
         if (!attempt->binder.routine->returns.count && !attempt->binder.diagnostics->errors.count && !results_fit(attempt, body, result))
             binder_error(&attempt->binder, lambda->span, ERROR_LAMBDA_RETURNS_NOTHING, type_display(to));
     }
-    check_signature(&attempt->binder, function->method);
+    check_parameters(&attempt->binder, function->method);
     report_attempt(binder, attempt);
     Bound *node = build_node(binder->build, BOUND_LAMBDA, to);
     node->function = function;

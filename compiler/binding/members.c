@@ -111,6 +111,7 @@ static bool is_reflection(const Type *type) { return type_is(type, KNOWN_TYPE); 
 
 Bound *report_missing_member(Binder *binder, Bound *receiver, Name name, Span span) {
     Type *type = receiver->type;
+    if (type_has_unknown_base(type)) return binder_failed(binder);
     if (lookup_members(binder, type, name, false).count) return binder_error(binder, span, ERROR_NOT_INVOCABLE, name);
     Member *hidden = lookup_inaccessible(binder, type, name);
     if (hidden && binder_can_access(binder, hidden, NULL))

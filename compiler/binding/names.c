@@ -103,6 +103,7 @@ static Bound *report_unknown(Binder *binder, const Syntax *syntax) {
     }
     for (const Scope *scope = binder->scope; scope; scope = scope->outer) {
         if (scope->kind != SCOPE_TYPE) continue;
+        if (type_has_unknown_base(scope->within->type)) return binder_failed(binder);
         Member *hidden = lookup_inaccessible(binder, scope->within->type, syntax->name);
         if (hidden) return binder_error(binder, syntax->span, ERROR_MEMBER_INACCESSIBLE, member_display(hidden));
         lookup_offer_members(binder, scope->within->type, &spelling);
@@ -216,6 +217,7 @@ Bound *bind_member_access(Binder *binder, const Syntax *syntax, bool is_invoked)
     TypeOrNamespace container = {left->kind == BOUND_NAMESPACE ? left->namespace : NULL, left->type};
     bool is_member = left->type && lookup_members(binder, left->type, syntax->name, is_invoked).count;
     TypeOrNamespace named = is_member ? (TypeOrNamespace){0} : scope_find_inside(binder->scope, container, syntax->name, syntax_count(type_arguments));
+    if (named.type && !type_is_accessible(named.type, binder->scope->within)) return binder_error(binder, syntax->name_span, ERROR_TYPE_INACCESSIBLE, type_display(named.type));
     if (named.type || named.namespace) return bind_type_or_namespace(binder, named, type_arguments);
     if (left->type) return access_member(binder, left, syntax, is_invoked);
     Spelling spelling = {.word = syntax->name};

@@ -27,6 +27,7 @@ static Bound *bind_catch(Binder *binder, const Syntax *clause, const Bound *earl
     if (clause->name) {
         Local *variable = binder_declare(&inner, clause->name, clause->name_span, node->local->type);
         assign = build_assign(build, build_read(build, variable), build_read(build, node->local));
+        assign->flags |= BOUND_IS_DECLARATION;
     }
     if (clause->as.catch_clause.filter) {
         Binder filter = inner;
