@@ -32,14 +32,15 @@ static bool remember_file(Compilation *compilation, const char *path) {
 }
 
 static const char *included_path(Compilation *compilation, const Source *includer, Text text) {
-    const char *path = text_to_utf8(&compilation->arena, text);
+    const char *path = text_to_utf8(&compilation->arena, text, NULL);
     const char *slash = strrchr(includer->path, '/');
     if (path[0] == '/' || !slash) return path;
     return arena_format(&compilation->arena, "%.*s/%s", (int)(slash - includer->path), includer->path, path);
 }
 
 static void add_file(Compilation *compilation, const Source *source) {
-    Parser parser = {.arena = &compilation->arena, .names = &compilation->names, .diagnostics = &compilation->diagnostics};
+    Parser parser = {
+        .arena = &compilation->arena, .names = &compilation->names, .diagnostics = &compilation->diagnostics};
     const Syntax *unit = parser_parse(&parser, source->is_entry ? PARSE_ENTRY : PARSE_UNIT, source, 0, source->length);
     if (!unit) return;
     VECTOR_PUSH(&compilation->arena, &compilation->units, unit);
@@ -48,8 +49,11 @@ static void add_file(Compilation *compilation, const Source *source) {
         const char *path = included_path(compilation, source, include->literal.text);
         if (!remember_file(compilation, path)) continue;
         const Source *included = source_read(&compilation->sources, path);
-        if (included) add_file(compilation, included);
-        else diagnostics_report(&compilation->diagnostics, include->span, ERROR_INCLUDE_UNREADABLE, path, strerror(errno));
+        if (included)
+            add_file(compilation, included);
+        else
+            diagnostics_report(&compilation->diagnostics, include->span, ERROR_INCLUDE_UNREADABLE, path,
+                               strerror(errno));
     }
 }
 
@@ -74,7 +78,8 @@ void compilation_check_bodies(Compilation *compilation, Declarations declaration
         VECTOR_EACH (member, members) {
             if (!binding_has_body(member) || member->is_synthesised) continue;
             member->bound = binding_bind_method(member);
-            if (!member->bound->has_errors && !(diagnostics->errors.count && has_hole(member->bound->body))) flow_check(member->bound, diagnostics);
+            if (!member->bound->has_errors && !(diagnostics->errors.count && has_hole(member->bound->body)))
+                flow_check(member->bound, diagnostics);
         }
     }
 }

@@ -2,6 +2,15 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <unicode/ustring.h>
+
+const char *text_to_utf8(Arena *arena, Text text, int *length) {
+    int size = U8_MAX_LENGTH * text.length + 1;
+    char *bytes = ARENA_ARRAY(arena, char, size);
+    UErrorCode status = U_ZERO_ERROR;
+    u_strToUTF8WithSub(bytes, size, length, text.units, text.length, 0xFFFD, NULL, &status);
+    return bytes;
+}
 
 // The rows' child names, such as "condition, then, otherwise", after any macro among them has been expanded.
 #define SPELL(...) #__VA_ARGS__

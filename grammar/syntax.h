@@ -37,6 +37,9 @@ typedef struct {
     int length;
 } Text;
 
+// Zero-terminated. `length`, unless it is NULL, gets the number of bytes.
+const char *text_to_utf8(Arena *arena, Text text, int *length);
+
 typedef enum {
     LITERAL_NULL,
     LITERAL_BOOL,

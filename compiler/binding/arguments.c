@@ -27,12 +27,14 @@ ArgumentList arguments_of(Binder *binder, const Bound *values) {
 
 Bound *arguments_abandon(Binder *binder, ArgumentList arguments) {
     VECTOR_EACH (argument, arguments)
-        if (is_pending(argument.value, PENDING_DECLARATION)) declaration_complete(binder, argument.value, type_error(binder->symbols));
+        if (is_pending(argument.value, PENDING_DECLARATION))
+            declaration_complete(binder, argument.value, type_error(binder->symbols));
     return binder_failed(binder);
 }
 
 Bound *argument_pass(Binder *binder, Bound *value, const Parameter *parameter) {
-    value = is_pending(value, PENDING_DECLARATION) ? declaration_complete(binder, value, parameter->type) : convert(binder, value, parameter->type);
+    value = is_pending(value, PENDING_DECLARATION) ? declaration_complete(binder, value, parameter->type)
+                                                   : convert(binder, value, parameter->type);
     if (!parameter->ref || is_error(value)) return value;
     Bound *reference = build_ref(binder->build, value);
     reference->span = value->span;
@@ -45,7 +47,9 @@ Bound *argument_pass(Binder *binder, Bound *value, const Parameter *parameter) {
 
 Bound *bind_default_value(Binder *binder, Member *method, const Parameter *parameter) {
     const Syntax *syntax = parameter->syntax->as.parameter.value;
-    Binder home = method->role == ROLE_LOCAL_FUNCTION || !method->scope ? *binder : binder_for(method->definition, method->scope, NULL);
+    Binder home = method->role == ROLE_LOCAL_FUNCTION || !method->scope
+                      ? *binder
+                      : binder_for(method->definition, method->scope, NULL);
     home.diagnostics = binder->diagnostics;
     Bound *value = bind_operand(&home, syntax);
     bool is_plain_new = syntax->kind == SYNTAX_NEW && !syntax_count(syntax->as.new_object.arguments) &&
@@ -54,7 +58,8 @@ Bound *bind_default_value(Binder *binder, Member *method, const Parameter *param
     if (is_error(value)) return value;
     if (!is_constant(value)) return binder_error(binder, syntax->span, ERROR_DEFAULT_NOT_CONSTANT, parameter->name);
     if (!conversion_classify_standard(binder, value, value->type, parameter->type, IMPLICIT))
-        return binder_error(binder, parameter->syntax->name_span, ERROR_DEFAULT_OF_WRONG_TYPE, binder_describe(value), type_display(parameter->type));
+        return binder_error(binder, parameter->syntax->name_span, ERROR_DEFAULT_OF_WRONG_TYPE, binder_describe(value),
+                            type_display(parameter->type));
     return convert(binder, value, parameter->type);
 }
 
@@ -65,7 +70,8 @@ static Name caller_name(const Binder *binder) {
     return name_is(name, "this[]") ? "Item" : name;
 }
 
-static Bound *written_argument(Binder *binder, const Candidate *candidate, ArgumentList arguments, const Syntax *attribute) {
+static Bound *written_argument(Binder *binder, const Candidate *candidate, ArgumentList arguments,
+                               const Syntax *attribute) {
     Member *method = candidate->member;
     const char *name = attribute_text(method, attribute);
     VECTOR_EACH (argument, arguments)
@@ -75,7 +81,8 @@ static Bound *written_argument(Binder *binder, const Candidate *candidate, Argum
 }
 
 // What a `Caller...` attribute asks for, or NULL.
-static Bound *caller_information(Binder *binder, const Candidate *candidate, ArgumentList arguments, const Syntax *attributes) {
+static Bound *caller_information(Binder *binder, const Candidate *candidate, ArgumentList arguments,
+                                 const Syntax *attributes) {
     if (!attributes) return NULL;
     if (attribute_find(attributes, "CallerMemberName")) return build_string(binder->build, caller_name(binder));
     const Syntax *expression = attribute_find(attributes, "CallerArgumentExpression");
@@ -86,7 +93,8 @@ static Bound *caller_information(Binder *binder, const Candidate *candidate, Arg
     return wants_line ? build_int(binder->build, position.line) : build_string(binder->build, position.source->path);
 }
 
-static Bound *omitted_argument(Binder *binder, const Candidate *candidate, ArgumentList arguments, const Parameter *parameter) {
+static Bound *omitted_argument(Binder *binder, const Candidate *candidate, ArgumentList arguments,
+                               const Parameter *parameter) {
     Bound *value = caller_information(binder, candidate, arguments, parameter->syntax->as.parameter.attributes);
     if (!value) {
         Binder quiet = binder_quiet(binder); // Its declaration has been checked.
@@ -114,12 +122,14 @@ static Bound *evaluate_now(Binder *binder, Bound *value, Bound *setup) {
     return reference;
 }
 
-Bound *arguments_complete(Binder *binder, const Candidate *candidate, ArgumentList arguments, Bound **receiver, Bound *setup) {
+Bound *arguments_complete(Binder *binder, const Candidate *candidate, ArgumentList arguments, Bound **receiver,
+                          Bound *setup) {
     ParameterList parameters = candidate->member->parameters;
     bool needs_temporaries = is_reordered(candidate, arguments.count);
     if (needs_temporaries && receiver && *receiver && (*receiver)->kind != BOUND_TYPE) {
         bool is_in_place = !type_is_reference((*receiver)->type) && bound_is_variable(*receiver);
-        *receiver = build_temporary(binder->build, setup, is_in_place ? build_ref(binder->build, *receiver) : *receiver);
+        *receiver =
+            build_temporary(binder->build, setup, is_in_place ? build_ref(binder->build, *receiver) : *receiver);
     }
 
     Bound **values = ARENA_ARRAY(binder->arena, Bound *, parameters.count);
@@ -130,10 +140,13 @@ Bound *arguments_complete(Binder *binder, const Candidate *candidate, ArgumentLi
         parameter.type = candidate_parameter_type(binder, candidate, candidate->member, argument_index);
         Bound *value = argument_pass(binder, argument.value, &parameter);
         if (needs_temporaries) value = evaluate_now(binder, value, setup);
-        if (candidate->is_expanded && position == parameters.count - 1) build_append(binder->build, variadic, value);
-        else values[position] = value;
+        if (candidate->is_expanded && position == parameters.count - 1)
+            build_append(binder->build, variadic, value);
+        else
+            values[position] = value;
     }
-    if (candidate->is_expanded) values[parameters.count - 1] = collection_create(binder, VECTOR_LAST(parameters).type, variadic);
+    if (candidate->is_expanded)
+        values[parameters.count - 1] = collection_create(binder, VECTOR_LAST(parameters).type, variadic);
     for (int i = 0; i < parameters.count; i++)
         if (!values[i]) values[i] = omitted_argument(binder, candidate, arguments, &parameters.items[i]);
     return build_list_of(binder->build, values, parameters.count);

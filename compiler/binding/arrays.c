@@ -4,7 +4,8 @@
 Bound *convert_index(Binder *binder, Bound *value) {
     static const KnownType choices[] = {KNOWN_INT, KNOWN_UINT, KNOWN_LONG, KNOWN_ULONG};
     for (int i = 0; i < COUNT_OF(choices); i++)
-        if (converts(binder, value, known(binder, choices[i]))) return convert(binder, value, known(binder, choices[i]));
+        if (converts(binder, value, known(binder, choices[i])))
+            return convert(binder, value, known(binder, choices[i]));
     return convert(binder, value, known(binder, KNOWN_INT));
 }
 
@@ -23,11 +24,15 @@ static void gather(Binder *binder, Contents *contents, const Syntax *initializer
     }
     const Syntax *items = initializer->as.initializer.items;
     int *length = &contents->lengths[dimension];
-    if (*length >= 0 && *length != syntax_count(items)) binder_error(binder, initializer->span, ERROR_INITIALIZER_LENGTH, *length);
-    else *length = syntax_count(items);
+    if (*length >= 0 && *length != syntax_count(items))
+        binder_error(binder, initializer->span, ERROR_INITIALIZER_LENGTH, *length);
+    else
+        *length = syntax_count(items);
     SYNTAX_EACH (item, items) {
-        if (dimension + 1 < contents->rank) gather(binder, contents, item, dimension + 1);
-        else build_append(binder->build, contents->items, bind_operand(binder, item));
+        if (dimension + 1 < contents->rank)
+            gather(binder, contents, item, dimension + 1);
+        else
+            build_append(binder->build, contents->items, bind_operand(binder, item));
     }
 }
 
@@ -35,19 +40,23 @@ static Contents bind_contents(Binder *binder, Type *element, int rank, const Bou
     Contents contents = {element, rank, ARENA_ARRAY(binder->arena, int, rank), build_list(binder->build)};
     for (int i = 0; i < rank; i++) contents.lengths[i] = -1;
     BOUND_EACH (size, sizes) {
-        if (size->kind == BOUND_CONSTANT) contents.lengths[size_index] = (int)size->constant->integer;
-        else if (!is_error(size)) binder_error(binder, size->span, ERROR_CONSTANT_EXPECTED);
+        if (size->kind == BOUND_CONSTANT)
+            contents.lengths[size_index] = (int)size->constant->integer;
+        else if (!is_error(size))
+            binder_error(binder, size->span, ERROR_CONSTANT_EXPECTED);
     }
     gather(binder, &contents, initializer, 0);
     if (!element) contents.element = infer_common_type(binder, contents.items);
-    if (!contents.element || type_is(contents.element, KNOWN_VOID)) contents.element = binder_error(binder, binder->build->span, ERROR_NO_ARRAY_TYPE)->type;
+    if (!contents.element || type_is(contents.element, KNOWN_VOID))
+        contents.element = binder_error(binder, binder->build->span, ERROR_NO_ARRAY_TYPE)->type;
     BOUND_EACH (item, contents.items) contents.items->list.items[item_index] = convert(binder, item, contents.element);
     return contents;
 }
 
 static Bound *create_array(Binder *binder, Type *element, Bound *sizes, Bound *items) {
     if (element->kind == TYPE_ERROR) return binder_failed(binder);
-    if (type_is_ref_struct(element)) return binder_error(binder, binder->build->span, ERROR_ARRAY_OF_REF_STRUCT, type_display(element));
+    if (type_is_ref_struct(element))
+        return binder_error(binder, binder->build->span, ERROR_ARRAY_OF_REF_STRUCT, type_display(element));
     Bound *node = build_node(binder->build, BOUND_NEW_ARRAY, type_array(element, bound_count(sizes)));
     node->as.new_array.sizes = sizes;
     node->as.new_array.items = items;
@@ -56,13 +65,15 @@ static Bound *create_array(Binder *binder, Type *element, Bound *sizes, Bound *i
 
 static Bound *create_filled(Binder *binder, Contents contents) {
     Bound *sizes = build_list(binder->build);
-    for (int i = 0; i < contents.rank; i++) build_append(binder->build, sizes, build_int(binder->build, contents.lengths[i] < 0 ? 0 : contents.lengths[i]));
+    for (int i = 0; i < contents.rank; i++)
+        build_append(binder->build, sizes, build_int(binder->build, contents.lengths[i] < 0 ? 0 : contents.lengths[i]));
     return create_array(binder, contents.element, sizes, contents.items);
 }
 
 static Bound *allocate_on_stack(Binder *binder, Type *element, Bound *length, Bound *items) {
     if (element->kind == TYPE_ERROR) return binder_failed(binder);
-    if (!type_is_unmanaged(element)) return binder_error(binder, binder->build->span, ERROR_STACKALLOC_MANAGED, type_display(element));
+    if (!type_is_unmanaged(element))
+        return binder_error(binder, binder->build->span, ERROR_STACKALLOC_MANAGED, type_display(element));
     Type *span = type_known_of(KNOWN_SPAN, element);
     if (items) return collection_create(binder, span, items);
     Bound *node = build_node(binder->build, BOUND_STACKALLOC, span);
@@ -76,16 +87,19 @@ Bound *bind_new_array(Binder *binder, const Syntax *syntax) {
     Bound *sizes = build_list(binder->build);
     SYNTAX_EACH (size_syntax, syntax->as.new_array.sizes) {
         Bound *size = convert_index(binder, bind_operand(binder, size_syntax));
-        if (size->kind == BOUND_CONSTANT && constant_integer(size) < 0) size = binder_error(binder, size_syntax->span, ERROR_NEGATIVE_ARRAY_SIZE);
+        if (size->kind == BOUND_CONSTANT && constant_integer(size) < 0)
+            size = binder_error(binder, size_syntax->span, ERROR_NEGATIVE_ARRAY_SIZE);
         build_append(binder->build, sizes, size);
     }
     bool is_on_stack = syntax->modifiers & MODIFIER_STACKALLOC;
     if (initializer) {
         Contents contents = bind_contents(binder, element, syntax->rank, sizes, initializer);
-        return is_on_stack ? allocate_on_stack(binder, contents.element, NULL, contents.items) : create_filled(binder, contents);
+        return is_on_stack ? allocate_on_stack(binder, contents.element, NULL, contents.items)
+                           : create_filled(binder, contents);
     }
     if (!bound_count(sizes) || !element) return binder_error(binder, syntax->span, ERROR_ARRAY_NEEDS_SIZE);
-    return is_on_stack ? allocate_on_stack(binder, element, bound_at(sizes, 0), NULL) : create_array(binder, element, sizes, NULL);
+    return is_on_stack ? allocate_on_stack(binder, element, bound_at(sizes, 0), NULL)
+                       : create_array(binder, element, sizes, NULL);
 }
 
 Bound *bind_variable_initializer(Binder *binder, const Syntax *syntax, Type *type) {

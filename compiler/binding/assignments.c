@@ -18,7 +18,8 @@ static Bound *repoint(Binder *binder, Bound *target, const Syntax *source) {
 
 static Bound *subscribe(Binder *binder, Bound *event, bool is_adding, Bound *handler) {
     Member *accessor = is_adding ? member_getter(event->member) : member_setter(event->member);
-    Bound *call = build_call(binder->build, event->as.event.receiver, accessor, BUILD_LIST(binder->build, convert(binder, handler, event->type)));
+    Bound *call = build_call(binder->build, event->as.event.receiver, accessor,
+                             BUILD_LIST(binder->build, convert(binder, handler, event->type)));
     call->flags |= event->flags & BOUND_IS_DIRECT;
     return call;
 }
@@ -49,15 +50,19 @@ static Bound *assign_compound(Binder *binder, TokenKind token, Bound *target, Bo
     Type *type = target->type;
     if (token == TOKEN_QUESTION_QUESTION) {
         if (!is_error(target) && !can_be_null(type))
-            return binder_error(binder, binder->build->span, ERROR_NO_BINARY_OPERATOR, "?\?=", type_display(type), binder_describe(operand));
+            return binder_error(binder, binder->build->span, ERROR_NO_BINARY_OPERATOR, "?\?=", type_display(type),
+                                binder_describe(operand));
         Type *plain = type_without_nullable(type);
-        return end_compound(binder, target, old, convert(binder, operand, converts(binder, operand, plain) ? plain : type), BOUND_IS_IF_NULL);
+        return end_compound(binder, target, old,
+                            convert(binder, operand, converts(binder, operand, plain) ? plain : type),
+                            BOUND_IS_IF_NULL);
     }
 
     // `b += 1` narrows its result again, provided that the operand would have fitted by itself.
     Bound *result = apply_operator(binder, token, old, operand);
     bool is_shift = token == TOKEN_SHIFT_LEFT || token == TOKEN_SHIFT_RIGHT || token == TOKEN_UNSIGNED_SHIFT_RIGHT;
-    bool narrows = !converts(binder, result, type) && has_built_in_arithmetic(type) && has_built_in_arithmetic(result->type);
+    bool narrows =
+        !converts(binder, result, type) && has_built_in_arithmetic(type) && has_built_in_arithmetic(result->type);
     if (narrows && !is_shift && !converts(binder, operand, type)) return convert(binder, operand, type);
     return end_compound(binder, target, old, convert_in_mode(binder, result, type, narrows ? EXPLICIT : IMPLICIT), 0);
 }
@@ -93,6 +98,7 @@ Bound *bind_assignment(Binder *binder, const Syntax *syntax, bool needs_result) 
     if (right->kind == SYNTAX_REF) return repoint(binder, target, right->as.ref.operand);
     Bound *value = bind_operand(binder, right);
     if (token == TOKEN_EQUAL) return assign_checked(binder, target, value);
-    if (target->kind == BOUND_EVENT && (token == TOKEN_PLUS || token == TOKEN_MINUS)) return subscribe(binder, target, token == TOKEN_PLUS, value);
+    if (target->kind == BOUND_EVENT && (token == TOKEN_PLUS || token == TOKEN_MINUS))
+        return subscribe(binder, target, token == TOKEN_PLUS, value);
     return assign_compound(binder, token, target, value);
 }

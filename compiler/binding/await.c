@@ -14,7 +14,9 @@ static Bound *report_misplaced(Binder *binder) {
         return binder->in_filter ? binder_error(binder, span, ERROR_AWAIT_IN_FILTER) : NULL;
     }
     if (method && method->role == ROLE_LAMBDA) return binder_error(binder, span, ERROR_AWAIT_IN_PLAIN_LAMBDA);
-    return binder_error(binder, span, !method || type_is(method->type, KNOWN_VOID) ? ERROR_AWAIT_IN_VOID_METHOD : ERROR_AWAIT_IN_PLAIN_METHOD);
+    return binder_error(binder, span,
+                        !method || type_is(method->type, KNOWN_VOID) ? ERROR_AWAIT_IN_VOID_METHOD
+                                                                     : ERROR_AWAIT_IN_PLAIN_METHOD);
 }
 
 Bound *await_value(Binder *binder, Bound *task) {

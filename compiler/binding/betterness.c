@@ -74,7 +74,8 @@ static bool matches_exactly(Binder *binder, Bound *value, Type *type) {
     Member *invoke = type_delegate_invoke(type);
     Type *inferred = lambda_result_type(value, invoke->parameters);
     bool is_async = value->pending->syntax->modifiers & MODIFIER_ASYNC;
-    return is_async && inferred ? type_same(task_result_type(inferred), task_result_type(invoke->type)) : type_same(inferred, invoke->type);
+    return is_async && inferred ? type_same(task_result_type(inferred), task_result_type(invoke->type))
+                                : type_same(inferred, invoke->type);
 }
 
 int better_conversion(Binder *binder, Bound *value, Type *a, Type *b) {
@@ -82,7 +83,8 @@ int better_conversion(Binder *binder, Bound *value, Type *a, Type *b) {
     if (is_pending(value, PENDING_COLLECTION)) return better_collection(binder, value->as.pending_node.parts, a, b);
     int exact = prefer(matches_exactly(binder, value, a), matches_exactly(binder, value, b));
     if (exact) return exact;
-    if (is_function(value) && (a->kind == TYPE_DELEGATE) != (b->kind == TYPE_DELEGATE)) return a->kind == TYPE_DELEGATE ? 1 : -1;
+    if (is_function(value) && (a->kind == TYPE_DELEGATE) != (b->kind == TYPE_DELEGATE))
+        return a->kind == TYPE_DELEGATE ? 1 : -1;
     if (value->type && type_is_span(a) != type_is_span(b) &&
         conversion_classify_standard(binder, NULL, value->type, type_is_span(a) ? a : b, IMPLICIT) == CONVERSION_SPAN)
         return type_is_span(a) ? 1 : -1;
@@ -91,7 +93,8 @@ int better_conversion(Binder *binder, Bound *value, Type *a, Type *b) {
 
 // Of two types as their members declare them: one that says more is better than a type parameter.
 static int more_specific(Type *a, Type *b) {
-    if (a->kind == TYPE_PARAMETER || b->kind == TYPE_PARAMETER) return prefer(a->kind != TYPE_PARAMETER, b->kind != TYPE_PARAMETER);
+    if (a->kind == TYPE_PARAMETER || b->kind == TYPE_PARAMETER)
+        return prefer(a->kind != TYPE_PARAMETER, b->kind != TYPE_PARAMETER);
     if (a->kind == TYPE_ARRAY && b->kind == TYPE_ARRAY) return more_specific(a->element, b->element);
     Tally tally = {0};
     for (int i = 0; a->definition == b->definition && i < a->arguments.count; i++)
@@ -105,7 +108,8 @@ static int break_tie(Binder *binder, const CallSite *site, const Candidate *a, c
     for (int i = 0; i < site->arguments.count; i++) {
         tally_add(&specific, more_specific(candidate_parameter_type(binder, a, a->member->definition, i),
                                            candidate_parameter_type(binder, b, b->member->definition, i)));
-        tally_add(&by_value, prefer(!a->member->parameters.items[a->parameter_of[i]].ref, !b->member->parameters.items[b->parameter_of[i]].ref));
+        tally_add(&by_value, prefer(!a->member->parameters.items[a->parameter_of[i]].ref,
+                                    !b->member->parameters.items[b->parameter_of[i]].ref));
     }
     int count_a = a->member->parameters.count;
     int count_b = b->member->parameters.count;
@@ -120,7 +124,9 @@ static int break_tie(Binder *binder, const CallSite *site, const Candidate *a, c
     };
     for (int i = 0; i < COUNT_OF(rules); i++)
         if (rules[i]) return rules[i];
-    return are_expanded ? better_collection_kind(binder, VECTOR_LAST(a->member->parameters).type, VECTOR_LAST(b->member->parameters).type) : 0;
+    return are_expanded ? better_collection_kind(binder, VECTOR_LAST(a->member->parameters).type,
+                                                 VECTOR_LAST(b->member->parameters).type)
+                        : 0;
 }
 
 int better_candidate(Binder *binder, const CallSite *site, const Candidate *a, const Candidate *b) {

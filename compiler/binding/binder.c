@@ -31,7 +31,11 @@ static void declare_parameters(Binder *binder) {
 
 Binder binder_for(Member *member, const Scope *scope, BoundFunction *function) {
     Symbols *symbols = scope->symbols;
-    Binder outer = {.symbols = symbols, .arena = symbols->arena, .diagnostics = symbols->diagnostics, .member = member, .scope = scope};
+    Binder outer = {.symbols = symbols,
+                    .arena = symbols->arena,
+                    .diagnostics = symbols->diagnostics,
+                    .member = member,
+                    .scope = scope};
     return binder_enter_function(&outer, function ? function : ARENA_NEW(symbols->arena, BoundFunction));
 }
 
@@ -135,7 +139,8 @@ static void check_unique(Binder *binder, Name name, Span span) {
         return;
     }
     const Declared *nested = map_get(&binder->routine->latest_by_name, name, NULL);
-    if (nested && nested->order >= own->first_declaration) binder_error(binder, nested->span, ERROR_LOCAL_SHADOWS, name);
+    if (nested && nested->order >= own->first_declaration)
+        binder_error(binder, nested->span, ERROR_LOCAL_SHADOWS, name);
 }
 
 Declared *binder_reserve(Binder *binder, Name name, Span span) {
@@ -170,18 +175,21 @@ Declared *binder_find_local(const Binder *binder, Name name) {
 static Bound *report_capture(Binder *binder, const Local *local) {
     Span span = binder->build->span;
     const char *name = local->kind == LOCAL_THIS ? "this" : local->name;
-    for (const BoundFunction *function = binder->build->function; function != local->function; function = function->outer) {
+    for (const BoundFunction *function = binder->build->function; function != local->function;
+         function = function->outer) {
         if (!(function->method->syntax->modifiers & MODIFIER_STATIC)) continue;
         static const DiagnosticKind errors[2][2] = {
             {ERROR_STATIC_FUNCTION_CAPTURES, ERROR_STATIC_FUNCTION_CAPTURES_THIS},
             {ERROR_STATIC_LAMBDA_CAPTURES, ERROR_STATIC_LAMBDA_CAPTURES_THIS},
         };
-        return binder_error(binder, span, errors[function->method->role == ROLE_LAMBDA][local->kind == LOCAL_THIS], name);
+        return binder_error(binder, span, errors[function->method->role == ROLE_LAMBDA][local->kind == LOCAL_THIS],
+                            name);
     }
     if (local->ref == REF_NONE && !type_is_ref_struct(local->type)) return NULL;
     if (local->kind == LOCAL_THIS) return binder_error(binder, span, ERROR_STRUCT_THIS_CAPTURED);
     if (local->kind != LOCAL_PARAMETER) return binder_error(binder, span, ERROR_REF_LOCAL_CAPTURED, name);
-    return binder_error(binder, span, local->ref ? ERROR_REF_PARAMETER_CAPTURED : ERROR_REF_STRUCT_PARAMETER_CAPTURED, name);
+    return binder_error(binder, span, local->ref ? ERROR_REF_PARAMETER_CAPTURED : ERROR_REF_STRUCT_PARAMETER_CAPTURED,
+                        name);
 }
 
 Bound *binder_read_local(Binder *binder, Local *local) {

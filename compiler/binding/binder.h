@@ -15,8 +15,8 @@
 typedef struct {
     Span span;
     struct Routine *routine;
-    int order;        // Among the declarations of its function.
-    Local *local;     // One of these three is set, once the declaration has been reached.
+    int order;    // Among the declarations of its function.
+    Local *local; // One of these three is set, once the declaration has been reached.
     Bound *constant;
     Member *function;
 } Declared;
@@ -41,7 +41,7 @@ typedef struct LocalScope {
     Map names;  // Of Declared.
     Map labels; // Of JumpTarget.
     int first_declaration;
-    LocalList *locals; // Of the BLOCK or LOOP that will hold its variables.
+    LocalList *locals;  // Of the BLOCK or LOOP that will hold its variables.
     Local *transparent; // A query's parameter whose properties are in scope too.
 } LocalScope;
 
@@ -58,8 +58,8 @@ typedef struct {
     Builder *build; // The routine's.
     LocalScope *locals;
     const Bound *initialized; // The object whose initialiser is being bound.
-    Type *base_access; // The base class, while a member of `base` is being looked up.
-    Bound *receiver; // What `?.` has found not to be null.
+    Type *base_access;        // The base class, while a member of `base` is being looked up.
+    Bound *receiver;          // What `?.` has found not to be null.
     const JumpTarget *break_target, *continue_target;
     struct SwitchLabels *switch_labels;
     int finally_depth, catch_finally_depth; // Here, and at the innermost catch clause.
@@ -113,9 +113,9 @@ typedef struct Pending {
 
 Binder binder_for(Member *member, const Scope *scope, BoundFunction *function);
 Binder binder_enter_function(const Binder *binder, BoundFunction *function); // Declares its parameters.
-Binder binder_enter_scope(const Binder *binder);       // With variables of its own, for `binder_block` to hold.
-Binder binder_enter_name_scope(const Binder *binder);  // Only names are its own; variables live in the enclosing scope.
-Binder binder_quiet(const Binder *binder);             // Its errors go nowhere.
+Binder binder_enter_scope(const Binder *binder);      // With variables of its own, for `binder_block` to hold.
+Binder binder_enter_name_scope(const Binder *binder); // Only names are its own; variables live in the enclosing scope.
+Binder binder_quiet(const Binder *binder);            // Its errors go nowhere.
 Bound *binder_block(Binder *inner, Bound *statements);
 
 Bound *binder_error(Binder *binder, Span span, DiagnosticKind kind, ...);
@@ -199,7 +199,7 @@ static inline bool converts(Binder *binder, Bound *value, Type *to) {
 static inline bool type_converts(Binder *binder, Type *from, Type *to) {
     return conversion_classify(binder, NULL, from, to, IMPLICIT) != CONVERSION_NONE;
 }
-bool could_be_instance(Binder *binder, Type *from, Type *to); // Whether a type test might succeed.
+bool could_be_instance(Binder *binder, Type *from, Type *to);    // Whether a type test might succeed.
 Bound *pending_complete(Binder *binder, Bound *value, Type *to); // Gives it a type that it is known to take.
 Bound *convert(Binder *binder, Bound *value, Type *to);
 Bound *cast(Binder *binder, Bound *value, Type *to);
@@ -250,7 +250,8 @@ Bound *access_property(Binder *binder, Bound *receiver, const char *name);      
 Bound *access_methods(Binder *binder, Bound *receiver, Name name, MemberList methods);
 Bound *report_missing_member(Binder *binder, Bound *receiver, Name name, Span span);
 Bound *report_missing_instance(Binder *binder, Member *member, Span span);
-Bound *protect_receiver(Binder *binder, Bound *receiver, Member *method); // Copies a readonly struct that it could change.
+Bound *protect_receiver(Binder *binder, Bound *receiver,
+                        Member *method); // Copies a readonly struct that it could change.
 
 // ---- overloads.c, betterness.c, inference.c ----
 
@@ -280,7 +281,7 @@ typedef struct {
     MemberList members;
     TypeList type_arguments;
     ArgumentList arguments;
-    bool is_extension;                 // The first argument is the receiver.
+    bool is_extension; // The first argument is the receiver.
     bool needs_static, needs_instance;
     bool is_for_delegate; // So there are no default values and no `params`.
 } CallSite;
@@ -301,24 +302,27 @@ int better_candidate(Binder *binder, const CallSite *site, const Candidate *a, c
 int better_conversion(Binder *binder, Bound *value, Type *a, Type *b);
 
 Member *infer_type_arguments(Binder *binder, const CallSite *site, const Candidate *candidate); // NULL on failure.
-bool infer_can_match(Type *actual, Type *declared); // Whether it has the shape of a generic parameter's type.
-Type *infer_common_type(Binder *binder, const Bound *values);                                   // NULL if there is none.
+bool infer_can_match(Type *actual, Type *declared);           // Whether it has the shape of a generic parameter's type.
+Type *infer_common_type(Binder *binder, const Bound *values); // NULL if there is none.
 
 // ---- calls.c, arguments.c ----
 
 ArgumentList bind_arguments(Binder *binder, const Syntax *arguments);
 ArgumentList arguments_of(Binder *binder, const Bound *values);
 // One expression for each parameter. What must run beforehand, to keep the written order, is added to `setup`.
-Bound *arguments_complete(Binder *binder, const Candidate *candidate, ArgumentList arguments, Bound **receiver, Bound *setup);
+Bound *arguments_complete(Binder *binder, const Candidate *candidate, ArgumentList arguments, Bound **receiver,
+                          Bound *setup);
 Bound *argument_pass(Binder *binder, Bound *value, const Parameter *parameter);
 Bound *arguments_abandon(Binder *binder, ArgumentList arguments); // Declares their variables, and gives an ERROR.
 Bound *bind_default_value(Binder *binder, Member *method, const Parameter *parameter);
 
 Bound *bind_invocation(Binder *binder, const Syntax *syntax);
-Resolution resolve_method_group(Binder *binder, Bound *group, CallSite *site); // Tries extensions too, and updates the site.
+Resolution resolve_method_group(Binder *binder, Bound *group,
+                                CallSite *site); // Tries extensions too, and updates the site.
 Bound *method_group_receiver(Binder *binder, Bound *group, Member *method); // Checks the choice. NULL if it needs none.
 Bound *call_by_name(Binder *binder, Bound *receiver, const char *name, ArgumentList arguments);
-Bound *try_call_by_name(Binder *binder, Bound *receiver, const char *name, ArgumentList arguments); // NULL if none fits.
+Bound *try_call_by_name(Binder *binder, Bound *receiver, const char *name,
+                        ArgumentList arguments); // NULL if none fits.
 Bound *call_operator(Binder *binder, Member *method, Type *via, Bound *operands);
 
 // ---- operators.c, operator_resolution.c ----
@@ -367,8 +371,8 @@ Name tuple_inferred_name(const Syntax *expression);
 Bound *tuple_create(Binder *binder, Type *type, const Bound *values);
 Bound *tuple_element(Binder *binder, Bound *tuple, int index);
 Bound *tuple_parts(Binder *binder, Bound *tuple, Bound *statements); // Of a literal, or of a value that it evaluates.
-int tuple_find_element(Type *type, Name name); // Negative if it has none of that name.
-int tuple_arity(const Bound *value, Type *type); // Of a literal or of a tuple type; otherwise zero.
+int tuple_find_element(Type *type, Name name);                       // Negative if it has none of that name.
+int tuple_arity(const Bound *value, Type *type);                     // Of a literal or of a tuple type; otherwise zero.
 bool tuple_converts(Binder *binder, Bound *value, Type *from, Type *to, Explicitness mode);
 Bound *tuple_convert(Binder *binder, Bound *value, Type *to, Explicitness mode);
 Bound *tuple_compare(Binder *binder, TokenKind token, Bound *left, Bound *right); // NULL unless both are tuples.
@@ -412,7 +416,8 @@ Bound *interpolated_complete(Binder *binder, Bound *pending, Type *type);
 
 Bound *bind_lambda(Binder *binder, const Syntax *syntax);
 bool lambda_has_parameter_types(const Bound *lambda);
-Type *lambda_result_type(Bound *lambda, ParameterList parameters); // Given the delegate's parameters. NULL if there is none.
+Type *lambda_result_type(Bound *lambda,
+                         ParameterList parameters); // Given the delegate's parameters. NULL if there is none.
 bool lambda_converts(Binder *binder, Bound *lambda, Type *to);
 Bound *lambda_convert(Binder *binder, Bound *lambda, Type *to); // Reports why not, if it does not.
 bool lambda_report_body(Binder *binder, Bound *lambda);         // Reports errors that it has whatever its type.
@@ -443,7 +448,7 @@ Type *task_result_type(Type *task); // `void` for a plain task; NULL if the type
 // ---- statements.c, locals.c, loops.c, jumps.c, resources.c, functions.c ----
 
 Bound *bind_statement(Binder *binder, const Syntax *syntax);
-Bound *bind_embedded(Binder *binder, const Syntax *syntax); // The body of an `if` or a loop.
+Bound *bind_embedded(Binder *binder, const Syntax *syntax);   // The body of an `if` or a loop.
 Bound *bind_effect(Binder *binder, const Syntax *expression); // An expression whose value is dropped.
 bool can_be_statement(const Syntax *expression);
 void reserve_names(Binder *binder, const Syntax *statements);

@@ -1,7 +1,9 @@
 // The binder's entry points: methods, and the constants and attributes in declarations.
 #include "compiler/binding/binder.h"
 
-static bool is_constructor(const Member *method) { return method->role == ROLE_CONSTRUCTOR || method->role == ROLE_STATIC_CONSTRUCTOR; }
+static bool is_constructor(const Member *method) {
+    return method->role == ROLE_CONSTRUCTOR || method->role == ROLE_STATIC_CONSTRUCTOR;
+}
 
 static const Syntax *body_of(const Member *method) {
     const Syntax *syntax = method->syntax;
@@ -9,7 +11,8 @@ static const Syntax *body_of(const Member *method) {
 }
 
 bool binding_has_body(Member *method) {
-    return method->kind == MEMBER_METHOD && !member_has(method, MODIFIER_EXTERN) && (is_constructor(method) || body_of(method));
+    return method->kind == MEMBER_METHOD && !member_has(method, MODIFIER_EXTERN) &&
+           (is_constructor(method) || body_of(method));
 }
 
 BoundFunction *binding_bind_method(Member *definition) {
@@ -39,20 +42,25 @@ static void count_enum_members(Binder *binder, Member *wanted) {
         Member *member = members.items[i];
         __int128 value = previous && !is_error(previous) ? constant_integer(previous) + 1 : 0;
         bool fits = constant_fits(value, type_enum_underlying(member->type));
-        previous = member->constant_value = fits ? build_integer(binder->build, member->type, (int64_t)value) : binder_error(binder, member->span, ERROR_ENUM_VALUE_TOO_LARGE, member->name);
+        previous = member->constant_value =
+            fits ? build_integer(binder->build, member->type, (int64_t)value)
+                 : binder_error(binder, member->span, ERROR_ENUM_VALUE_TOO_LARGE, member->name);
     }
 }
 
 static const Bound *evaluate_constant(Member *field) {
     Binder binder = binder_for(field, field->scope, NULL);
     binder.build->span = field->span;
-    if (field->is_being_evaluated) return binder_error(&binder, field->span, ERROR_CONSTANT_IS_CIRCULAR, member_display(field));
+    if (field->is_being_evaluated)
+        return binder_error(&binder, field->span, ERROR_CONSTANT_IS_CIRCULAR, member_display(field));
     if (field->owner->kind == TYPE_ENUM && !member_initializer(field)) {
         count_enum_members(&binder, field);
         return field->constant_value;
     }
     field->is_being_evaluated = true;
-    Bound *value = bind_constant_initializer(&binder, field->name, field->span, member_initializer(field), field->owner->kind == TYPE_ENUM ? type_enum_underlying(field->type) : field->type);
+    Bound *value =
+        bind_constant_initializer(&binder, field->name, field->span, member_initializer(field),
+                                  field->owner->kind == TYPE_ENUM ? type_enum_underlying(field->type) : field->type);
     field->is_being_evaluated = false;
     return cast(&binder, value, field->type);
 }
@@ -68,7 +76,8 @@ const Bound *binding_constant_value(Member *field) {
 static const Syntax *find_argument(const Syntax *attribute, const char *name, int position) {
     const Syntax *found = NULL;
     SYNTAX_EACH (argument, attribute->as.attribute.arguments)
-        if (argument->name ? name && name_is(argument->name, name) : argument_index == position) found = argument->as.argument.value;
+        if (argument->name ? name && name_is(argument->name, name) : argument_index == position)
+            found = argument->as.argument.value;
     return found;
 }
 
@@ -84,14 +93,18 @@ static const Bound *constant_argument(Binder binder, const Syntax *argument) {
     return value && value->kind == BOUND_CONSTANT && !value->constant->is_null ? value : NULL;
 }
 
-const Constant *binding_attribute_argument(const Scope *scope, const Syntax *attribute, const char *name, int position) {
+const Constant *binding_attribute_argument(const Scope *scope, const Syntax *attribute, const char *name,
+                                           int position) {
     const Bound *value = constant_argument(attribute_binder(NULL, scope), find_argument(attribute, name, position));
     return value ? value->constant : NULL;
 }
 
 const char *attribute_text(Member *method, const Syntax *attribute) {
-    const Bound *value = constant_argument(attribute_binder(method->definition, method->scope), find_argument(attribute, NULL, 0));
-    return value && type_is(value->type, KNOWN_STRING) ? text_to_utf8(method->owner->symbols->arena, value->constant->text) : NULL;
+    const Bound *value =
+        constant_argument(attribute_binder(method->definition, method->scope), find_argument(attribute, NULL, 0));
+    return value && type_is(value->type, KNOWN_STRING)
+               ? text_to_utf8(method->owner->symbols->arena, value->constant->text, NULL)
+               : NULL;
 }
 
 // `[Name]` means the class `NameAttribute` if there is one.
@@ -113,7 +126,8 @@ void check_attributes(Binder *binder, const Syntax *attributes) {
     SYNTAX_EACH (attribute, attributes) {
         Type *type = attribute_class(binder, attribute->as.attribute.type);
         if (type->kind == TYPE_ERROR) continue;
-        if (!type_derives_from(type, known(binder, KNOWN_ATTRIBUTE))) binder_error(binder, attribute->span, ERROR_NOT_AN_ATTRIBUTE, type_display(type));
+        if (!type_derives_from(type, known(binder, KNOWN_ATTRIBUTE)))
+            binder_error(binder, attribute->span, ERROR_NOT_AN_ATTRIBUTE, type_display(type));
         SYNTAX_EACH (argument, attribute->as.attribute.arguments) bind_operand(binder, argument->as.argument.value);
     }
 }
@@ -127,7 +141,8 @@ void binding_check_type(TypeDefinition *definition) {
     MemberList members = type_members(definition->type);
     VECTOR_EACH (member, members) {
         if (member_has(member, MODIFIER_CONST)) binding_constant_value(member);
-        if (member->is_synthesised || binding_has_body(member) || !(member->attributes || member->parameters.count)) continue;
+        if (member->is_synthesised || binding_has_body(member) || !(member->attributes || member->parameters.count))
+            continue;
         Binder binder = attribute_binder(member, member->scope);
         check_parameters(&binder, member);
     }

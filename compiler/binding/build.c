@@ -80,7 +80,8 @@ BoundFunction *build_function(Arena *arena, Member *method, BoundFunction *outer
     VECTOR_EACH (parameter, method->parameters) {
         Local *local = build_local(&builder, LOCAL_PARAMETER, parameter.name, parameter.type);
         local->ref = parameter.ref;
-        local->modifiers = parameter.modifiers & MODIFIER_SCOPED;
+        local->modifiers =
+            parameter.modifiers & (parameter.ref ? MODIFIER_SCOPED : MODIFIER_SCOPED | MODIFIER_READONLY);
         if (parameter.syntax) local->span = parameter.syntax->name_span;
         VECTOR_PUSH(arena, &function->parameters, local);
     }

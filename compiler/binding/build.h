@@ -12,10 +12,11 @@ typedef struct {
 } Builder;
 
 Bound *build_node(Builder *builder, BoundKind kind, Type *type); // With no children yet; a LIST is empty.
-Bound *build_copy(Builder *builder, const Bound *node);          // Shallow, keeping the span; a list gets its own items.
+Bound *build_copy(Builder *builder, const Bound *node); // Shallow, keeping the span; a list gets its own items.
 
 // A list of the items that are not NULL.
-#define BUILD_LIST(builder, ...) build_list_of((builder), (Bound *[]){__VA_ARGS__}, COUNT_OF(((Bound *[]){__VA_ARGS__})))
+#define BUILD_LIST(builder, ...)                                                                                       \
+    build_list_of((builder), (Bound *[]){__VA_ARGS__}, COUNT_OF(((Bound *[]){__VA_ARGS__})))
 Bound *build_list_of(Builder *builder, Bound *const *items, int count);
 Bound *build_list(Builder *builder);
 void build_append(Builder *builder, Bound *list, Bound *item); // Skips NULL.
@@ -45,10 +46,12 @@ Bound *build_assign(Builder *builder, Bound *target, Bound *value);
 Bound *build_not(Builder *builder, Bound *operand);
 Bound *build_binary(Builder *builder, Operator op, Bound *left, Bound *right);
 Bound *build_conditional(Builder *builder, Bound *condition, Bound *then, Bound *otherwise); // Typed as `then`.
-Bound *build_convert(Builder *builder, Bound *operand, Type *type); // Unchecked; the operand itself if it has that type.
+Bound *build_convert(Builder *builder, Bound *operand,
+                     Type *type); // Unchecked; the operand itself if it has that type.
 Bound *build_is_null(Builder *builder, Bound *operand);
 Bound *build_is_type(Builder *builder, Bound *operand, Type *tested);
-Bound *build_sequence(Builder *builder, Bound *statements, Bound *value); // The value itself if there are no statements.
+Bound *build_sequence(Builder *builder, Bound *statements,
+                      Bound *value); // The value itself if there are no statements.
 Bound *build_throw(Builder *builder, Bound *exception);
 
 Bound *build_block(Builder *builder, Bound *statements);

@@ -9,7 +9,8 @@ static bool has_own_instance(Binder *binder, Type *holder) {
 
 // Nearer scopes are tried first, and the first in which something fits decides.
 static Resolution resolve_extensions(Binder *binder, Bound *group, CallSite *site, Resolution instance) {
-    CallSite extended = {.type_arguments = site->type_arguments, .is_extension = true, .is_for_delegate = site->is_for_delegate};
+    CallSite extended = {
+        .type_arguments = site->type_arguments, .is_extension = true, .is_for_delegate = site->is_for_delegate};
     VECTOR_PUSH(binder->arena, &extended.arguments, (Argument){.value = group->as.method_group.receiver});
     VECTOR_EACH (argument, site->arguments) VECTOR_PUSH(binder->arena, &extended.arguments, argument);
 
@@ -36,8 +37,10 @@ Resolution resolve_method_group(Binder *binder, Bound *group, CallSite *site) {
     Bound *receiver = group->as.method_group.receiver;
     site->members = methods->methods;
     site->type_arguments = methods->type_arguments;
-    if (receiver && receiver->kind == BOUND_TYPE) site->needs_static = !methods->is_implicit || !has_own_instance(binder, receiver->type);
-    else site->needs_instance = receiver && !methods->is_implicit;
+    if (receiver && receiver->kind == BOUND_TYPE)
+        site->needs_static = !methods->is_implicit || !has_own_instance(binder, receiver->type);
+    else
+        site->needs_instance = receiver && !methods->is_implicit;
 
     Resolution resolution = overloads_resolve(binder, site);
     if (resolution.best || resolution.rival || !methods->allows_extension) return resolution;
@@ -48,14 +51,18 @@ Bound *method_group_receiver(Binder *binder, Bound *group, Member *method) {
     Bound *receiver = group->as.method_group.receiver;
     if (group->pending->is_direct && member_has(method, MODIFIER_ABSTRACT))
         return binder_error(binder, group->span, ERROR_ABSTRACT_BASE_CALL, member_display(method));
-    if (method->role == ROLE_DESTRUCTOR || (name_is(method->name, "Finalize") && type_is(method->owner, KNOWN_OBJECT) && !binder->scope->is_library))
-        return binder_error(binder, group->span, group->pending->is_direct ? ERROR_BASE_FINALIZE_CALLED : ERROR_FINALIZE_CALLED);
+    if (method->role == ROLE_DESTRUCTOR ||
+        (name_is(method->name, "Finalize") && type_is(method->owner, KNOWN_OBJECT) && !binder->scope->is_library))
+        return binder_error(binder, group->span,
+                            group->pending->is_direct ? ERROR_BASE_FINALIZE_CALLED : ERROR_FINALIZE_CALLED);
     if ((method->role == ROLE_ACCESSOR || method->role == ROLE_OPERATOR) && !binder->scope->is_library)
         return binder_error(binder, group->span, ERROR_ACCESSOR_CALLED, member_display(method));
     if (!receiver) return NULL;
     if (!member_is_static(method)) return receiver->kind == BOUND_TYPE ? binder_this(binder) : receiver;
     if (!member_is_virtual(method)) return NULL;
-    return receiver->type->kind == TYPE_PARAMETER ? receiver : binder_error(binder, group->span, ERROR_STATIC_ABSTRACT_NEEDS_TYPE_PARAMETER, member_display(method));
+    return receiver->type->kind == TYPE_PARAMETER
+               ? receiver
+               : binder_error(binder, group->span, ERROR_STATIC_ABSTRACT_NEEDS_TYPE_PARAMETER, member_display(method));
 }
 
 // A call to such a method is left out, with its arguments.
@@ -71,9 +78,11 @@ static Bound *complete_call(Binder *binder, Bound *group, const CallSite *site, 
     Member *method = candidate->member;
     Bound *receiver = site->is_extension ? NULL : method_group_receiver(binder, group, method);
     if (receiver && is_error(receiver)) return arguments_abandon(binder, site->arguments);
-    if (site->is_extension && method->parameters.items[0].ref == REF_MUTABLE && is_error(require_variable(binder, site->arguments.items[0].value, USE_REF)))
+    if (site->is_extension && method->parameters.items[0].ref == REF_MUTABLE &&
+        is_error(require_variable(binder, site->arguments.items[0].value, USE_REF)))
         return arguments_abandon(binder, site->arguments);
-    if (receiver && type_is_ref_struct(receiver->type) && receiver->kind != BOUND_TYPE && method->owner->kind == TYPE_CLASS)
+    if (receiver && type_is_ref_struct(receiver->type) && receiver->kind != BOUND_TYPE &&
+        method->owner->kind == TYPE_CLASS)
         receiver = convert(binder, receiver, method->owner); // It would have to be boxed.
 
     receiver = protect_receiver(binder, receiver, method);
@@ -93,7 +102,8 @@ static bool is_absent(const CallSite *site, Resolution resolution) {
     Type *receiver = site->arguments.items[0].value->type;
     VECTOR_EACH (method, site->members) {
         Type *declared = method->parameters.items[0].type;
-        bool is_near = declared->is_open ? infer_can_match(receiver, declared) : site->members.count == 1 || type_is_subtype(receiver, declared);
+        bool is_near = declared->is_open ? infer_can_match(receiver, declared)
+                                         : site->members.count == 1 || type_is_subtype(receiver, declared);
         if (is_near) return false;
     }
     return true;
@@ -111,7 +121,8 @@ static Bound *call_group(Binder *binder, Bound *group, ArgumentList arguments, S
 static Bound *find_methods(Binder *binder, Bound *receiver, const char *text) {
     Name name = binder_name(binder, text);
     MemberList members = lookup_members(binder, receiver->type, name, true);
-    return access_methods(binder, receiver, name, members.count && members.items[0]->kind == MEMBER_METHOD ? members : (MemberList){0});
+    return access_methods(binder, receiver, name,
+                          members.count && members.items[0]->kind == MEMBER_METHOD ? members : (MemberList){0});
 }
 
 Bound *call_by_name(Binder *binder, Bound *receiver, const char *name, ArgumentList arguments) {
@@ -142,8 +153,12 @@ static Member *checked_variant(Binder *binder, Member *method) {
 Bound *call_operator(Binder *binder, Member *method, Type *via, Bound *operands) {
     method = checked_variant(binder, method);
     Bound *arguments = build_list(binder->build);
-    BOUND_EACH (operand, operands) build_append(binder->build, arguments, argument_pass(binder, operand, &method->parameters.items[operand_index]));
-    Bound *call = build_call(binder->build, via && member_is_virtual(method) ? build_node(binder->build, BOUND_TYPE, via) : NULL, method, arguments);
+    BOUND_EACH (operand, operands)
+        build_append(binder->build, arguments,
+                     argument_pass(binder, operand, &method->parameters.items[operand_index]));
+    Bound *call =
+        build_call(binder->build, via && member_is_virtual(method) ? build_node(binder->build, BOUND_TYPE, via) : NULL,
+                   method, arguments);
     return type_is(method->owner, KNOWN_DECIMAL) ? fold_decimal(call, arguments) : call;
 }
 
@@ -158,8 +173,8 @@ static Bound *bind_nameof(Binder *binder, const Syntax *operand) {
 
 static bool is_nameof(Binder *binder, const Syntax *syntax) {
     const Syntax *target = syntax->as.invocation.target;
-    return target->kind == SYNTAX_NAME && name_is(target->name, "nameof") && syntax_count(syntax->as.invocation.arguments) == 1 &&
-           !name_is_declared(binder, target);
+    return target->kind == SYNTAX_NAME && name_is(target->name, "nameof") &&
+           syntax_count(syntax->as.invocation.arguments) == 1 && !name_is_declared(binder, target);
 }
 
 static Bound *bind_callee(Binder *binder, const Syntax *target) {
@@ -169,13 +184,15 @@ static Bound *bind_callee(Binder *binder, const Syntax *target) {
                     : target->kind == SYNTAX_MEMBER ? bind_member_access(binder, target, true)
                                                     : bind_any(binder, target);
     binder->build->span = call;
-    if (callee->kind == BOUND_TYPE) return binder_error(binder, target->span, ERROR_NOT_INVOCABLE, type_display(callee->type));
+    if (callee->kind == BOUND_TYPE)
+        return binder_error(binder, target->span, ERROR_NOT_INVOCABLE, type_display(callee->type));
     return require_value(binder, callee);
 }
 
 Bound *bind_invocation(Binder *binder, const Syntax *syntax) {
     const Syntax *target = syntax->as.invocation.target;
-    if (is_nameof(binder, syntax)) return bind_nameof(binder, syntax_at(syntax->as.invocation.arguments, 0)->as.argument.value);
+    if (is_nameof(binder, syntax))
+        return bind_nameof(binder, syntax_at(syntax->as.invocation.arguments, 0)->as.argument.value);
     Bound *callee = bind_callee(binder, target);
     ArgumentList arguments = bind_arguments(binder, syntax->as.invocation.arguments);
     Span name_span = target->kind == SYNTAX_MEMBER ? target->name_span : target->span;

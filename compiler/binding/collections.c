@@ -14,22 +14,28 @@ static Bound *bind_spread(Binder *binder, const Syntax *syntax) {
 Bound *bind_collection(Binder *binder, const Syntax *syntax) {
     Bound *items = build_list(binder->build);
     SYNTAX_EACH (item, syntax->as.collection.items)
-        build_append(binder->build, items, item->kind == SYNTAX_SPREAD ? bind_spread(binder, item) : bind_operand(binder, item));
+        build_append(binder->build, items,
+                     item->kind == SYNTAX_SPREAD ? bind_spread(binder, item) : bind_operand(binder, item));
     return binder_pending(binder, PENDING_COLLECTION, syntax, NULL, items);
 }
 
-static bool is_mutable_interface(const Type *type) { return type_is(type, KNOWN_COLLECTION_INTERFACE) || type_is(type, KNOWN_LIST_INTERFACE); }
+static bool is_mutable_interface(const Type *type) {
+    return type_is(type, KNOWN_COLLECTION_INTERFACE) || type_is(type, KNOWN_LIST_INTERFACE);
+}
 
 static bool is_read_only_interface(const Type *type) {
-    return type_is(type, KNOWN_ENUMERABLE) || type_is(type, KNOWN_READ_ONLY_COLLECTION_INTERFACE) || type_is(type, KNOWN_READ_ONLY_LIST_INTERFACE);
+    return type_is(type, KNOWN_ENUMERABLE) || type_is(type, KNOWN_READ_ONLY_COLLECTION_INTERFACE) ||
+           type_is(type, KNOWN_READ_ONLY_LIST_INTERFACE);
 }
 
 Type *collection_element_type(Binder *binder, Type *type) {
     if (type->kind == TYPE_ARRAY) return type->rank == 1 ? type->element : NULL;
-    if (type_is_span(type) || type_is(type, KNOWN_LIST) || is_mutable_interface(type) || is_read_only_interface(type)) return type_first_argument(type);
+    if (type_is_span(type) || type_is(type, KNOWN_LIST) || is_mutable_interface(type) || is_read_only_interface(type))
+        return type_first_argument(type);
     bool can_create = type_is_value(type) || (type->kind == TYPE_CLASS && type_member(type, ".ctor", 0)) ||
                       (type->kind == TYPE_PARAMETER && (type_constraints(type).flags & MODIFIER_NEW));
-    return can_create && type_is_subtype(type, known(binder, KNOWN_UNTYPED_ENUMERABLE)) ? enumerated_type(binder, type) : NULL;
+    return can_create && type_is_subtype(type, known(binder, KNOWN_UNTYPED_ENUMERABLE)) ? enumerated_type(binder, type)
+                                                                                        : NULL;
 }
 
 bool collection_converts(Binder *binder, Bound *collection, Type *to) {
@@ -41,24 +47,34 @@ bool collection_converts(Binder *binder, Bound *collection, Type *to) {
 
 static Bound *add_item(Binder *binder, Bound *collection, Bound *item, Type *element) {
     Builder *build = binder->build;
-    if (!is_pending(item, PENDING_SPREAD)) return call_by_name(binder, collection, "Add", arguments_of(binder, BUILD_LIST(build, convert(binder, item, element))));
+    if (!is_pending(item, PENDING_SPREAD))
+        return call_by_name(binder, collection, "Add",
+                            arguments_of(binder, BUILD_LIST(build, convert(binder, item, element))));
     Enumeration enumeration;
-    if (!enumeration_begin(binder, bound_at(item->as.pending_node.parts, 0), false, &enumeration)) return binder_failed(binder);
-    return enumeration_end(binder, &enumeration, add_item(binder, collection, enumeration.current, element), build_label(build), build_label(build));
+    if (!enumeration_begin(binder, bound_at(item->as.pending_node.parts, 0), false, &enumeration))
+        return binder_failed(binder);
+    return enumeration_end(binder, &enumeration, add_item(binder, collection, enumeration.current, element),
+                           build_label(build), build_label(build));
 }
 
 static Bound *create_by_adding(Binder *binder, Type *type, Type *element, const Bound *items, bool is_counted) {
     Builder *build = binder->build;
-    Bound *capacity = is_counted && type_is(type, KNOWN_LIST) && bound_count(items) ? BUILD_LIST(build, build_int(build, bound_count(items))) : NULL;
+    Bound *capacity = is_counted && type_is(type, KNOWN_LIST) && bound_count(items)
+                          ? BUILD_LIST(build, build_int(build, bound_count(items)))
+                          : NULL;
     Bound *statements = build_list(build);
-    Bound *collection = build_temporary(build, statements, create_object(binder, type, arguments_of(binder, capacity), NULL));
+    Bound *collection =
+        build_temporary(build, statements, create_object(binder, type, arguments_of(binder, capacity), NULL));
     BOUND_EACH (item, items) build_append(build, statements, add_item(binder, collection, item, element));
     return build_sequence(build, statements, collection);
 }
 
 static Bound *create_in_place(Binder *binder, Type *type, Type *element, const Bound *items) {
     Builder *build = binder->build;
-    if (!bound_count(items)) return type_is_span(type) ? build_default(build, type) : build_invoke_generic(build, known(binder, KNOWN_ARRAY), "Empty", element, build_list(build));
+    if (!bound_count(items))
+        return type_is_span(type)
+                   ? build_default(build, type)
+                   : build_invoke_generic(build, known(binder, KNOWN_ARRAY), "Empty", element, build_list(build));
     Bound *values = build_list(build);
     BOUND_EACH (item, items) build_append(build, values, convert(binder, item, element));
     if (!type_is_span(type)) return build_array(build, element, values);
@@ -77,5 +93,6 @@ Bound *collection_create(Binder *binder, Type *type, const Bound *items) {
 
     Type *built = is_contiguous || is_mutable_interface(type) ? type_known_of(KNOWN_LIST, element) : type;
     Bound *collection = create_by_adding(binder, built, element, items, is_counted);
-    return convert(binder, is_contiguous ? call_by_name(binder, collection, "ToArray", (ArgumentList){0}) : collection, type);
+    return convert(binder, is_contiguous ? call_by_name(binder, collection, "ToArray", (ArgumentList){0}) : collection,
+                   type);
 }

@@ -11,9 +11,11 @@ static Type *natural_type(Binder *binder, Bound *then, Bound *otherwise) {
 static Bound *bind_ref_conditional(Binder *binder, Bound *condition, const Syntax *then, const Syntax *otherwise) {
     if (then->kind != otherwise->kind) return binder_error(binder, binder->build->span, ERROR_CONDITIONAL_MIXES_REF);
     Bound *first = bind_reference(binder, then->as.ref.operand, NULL, REF_READONLY);
-    Bound *second = bind_reference(binder, otherwise->as.ref.operand, is_error(first) ? NULL : first->type, REF_READONLY);
+    Bound *second =
+        bind_reference(binder, otherwise->as.ref.operand, is_error(first) ? NULL : first->type, REF_READONLY);
     if (is_error(first) || is_error(second)) return binder_failed(binder);
-    if (!variable_is_read_only(binder, first) && !variable_is_read_only(binder, second)) first->flags = second->flags = 0;
+    if (!variable_is_read_only(binder, first) && !variable_is_read_only(binder, second))
+        first->flags = second->flags = 0;
     return build_conditional(binder->build, condition, first, second);
 }
 
@@ -21,14 +23,16 @@ Bound *bind_conditional(Binder *binder, const Syntax *syntax) {
     const Syntax *then_syntax = syntax->as.conditional.then;
     const Syntax *otherwise_syntax = syntax->as.conditional.otherwise;
     Bound *condition = bind_condition(binder, syntax->as.conditional.condition);
-    if (then_syntax->kind == SYNTAX_REF || otherwise_syntax->kind == SYNTAX_REF) return bind_ref_conditional(binder, condition, then_syntax, otherwise_syntax);
+    if (then_syntax->kind == SYNTAX_REF || otherwise_syntax->kind == SYNTAX_REF)
+        return bind_ref_conditional(binder, condition, then_syntax, otherwise_syntax);
 
     Bound *then = bind_operand(binder, then_syntax);
     Bound *otherwise = bind_operand(binder, otherwise_syntax);
     if (is_error(condition) || is_error(then) || is_error(otherwise)) return binder_failed(binder);
     Type *type = natural_type(binder, then, otherwise);
     if (type_is(type, KNOWN_VOID)) type = NULL;
-    if (type && is_constant(condition) && is_constant(then) && is_constant(otherwise)) return convert(binder, bound_is_bool(condition, true) ? then : otherwise, type);
+    if (type && is_constant(condition) && is_constant(then) && is_constant(otherwise))
+        return convert(binder, bound_is_bool(condition, true) ? then : otherwise, type);
     Bound *node = binder_pending(binder, PENDING_CONDITIONAL, syntax, type, BUILD_LIST(binder->build, then, otherwise));
     node->pending->selector = condition;
     return node;

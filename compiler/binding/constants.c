@@ -3,14 +3,15 @@
 #include "compiler/binding/binder.h"
 
 #include <math.h>
-#include <unicode/utf16.h>
-#include <unicode/utf8.h>
 
-bool is_constant(const Bound *node) { return node->kind == BOUND_CONSTANT || (node->flags & BOUND_IS_DECIMAL_CONSTANT); }
+bool is_constant(const Bound *node) {
+    return node->kind == BOUND_CONSTANT || (node->flags & BOUND_IS_DECIMAL_CONSTANT);
+}
 
 static int bit_width(const Type *type) {
-    static const int widths[] = {[KNOWN_BOOL] = 1, [KNOWN_CHAR] = 16, [KNOWN_SBYTE] = 8, [KNOWN_BYTE] = 8, [KNOWN_SHORT] = 16,
-        [KNOWN_USHORT] = 16, [KNOWN_INT] = 32, [KNOWN_UINT] = 32, [KNOWN_NINT] = 64, [KNOWN_NUINT] = 64, [KNOWN_LONG] = 64, [KNOWN_ULONG] = 64};
+    static const int widths[] = {[KNOWN_BOOL] = 1,   [KNOWN_CHAR] = 16,   [KNOWN_SBYTE] = 8, [KNOWN_BYTE] = 8,
+                                 [KNOWN_SHORT] = 16, [KNOWN_USHORT] = 16, [KNOWN_INT] = 32,  [KNOWN_UINT] = 32,
+                                 [KNOWN_NINT] = 64,  [KNOWN_NUINT] = 64,  [KNOWN_LONG] = 64, [KNOWN_ULONG] = 64};
     return widths[type->known];
 }
 
@@ -61,7 +62,8 @@ bool constants_equal(const Bound *a, const Bound *b) {
     if (!type_same(a->type, b->type)) return false;
     if (type_is_floating(a->type)) return x->real == y->real || (isnan(x->real) && isnan(y->real));
     if (!type_is(a->type, KNOWN_STRING)) return x->integer == y->integer;
-    return x->text.length == y->text.length && (!x->text.length || !memcmp(x->text.units, y->text.units, 2 * (size_t)x->text.length));
+    return x->text.length == y->text.length &&
+           (!x->text.length || !memcmp(x->text.units, y->text.units, 2 * (size_t)x->text.length));
 }
 
 static Bound *real_constant(Binder *binder, Type *type, double value) {
@@ -121,14 +123,10 @@ static Bound *decimal_literal(Binder *binder, const char *digits) {
 static Bound *utf8_literal(Binder *binder, Text text) {
     Bound *bytes = build_list(binder->build);
     Type *byte = known(binder, KNOWN_BYTE);
-    for (int i = 0; i < text.length;) {
-        UChar32 code_point = 0;
-        U16_NEXT(text.units, i, text.length, code_point);
-        uint8_t encoded[U8_MAX_LENGTH];
-        int length = 0;
-        U8_APPEND_UNSAFE(encoded, length, code_point);
-        for (int j = 0; j < length; j++) build_append(binder->build, bytes, build_integer(binder->build, byte, encoded[j]));
-    }
+    int length = 0;
+    const char *encoded = text_to_utf8(binder->arena, text, &length);
+    for (int i = 0; i < length; i++)
+        build_append(binder->build, bytes, build_integer(binder->build, byte, (uint8_t)encoded[i]));
     return collection_create(binder, type_known_of(KNOWN_READ_ONLY_SPAN, byte), bytes);
 }
 
@@ -160,7 +158,8 @@ static Bound *wrapped_constant(Binder *binder, Type *type, __int128 value) {
 
 // Constant arithmetic is checked unless the program says otherwise.
 static Bound *checked_constant(Binder *binder, Type *type, __int128 value) {
-    if (constant_fits(value, type) || binder->overflow == OVERFLOW_UNCHECKED) return wrapped_constant(binder, type, value);
+    if (constant_fits(value, type) || binder->overflow == OVERFLOW_UNCHECKED)
+        return wrapped_constant(binder, type, value);
     return binder_error(binder, binder->build->span, ERROR_CONSTANT_OVERFLOWS, type_display(type));
 }
 
@@ -197,7 +196,8 @@ static Bound *fold_integers(Binder *binder, Operator op, Type *type, __int128 a,
     switch (op) {
     case OPERATOR_ADD: return checked_constant(binder, type, a + b);
     case OPERATOR_SUBTRACT: return checked_constant(binder, type, a - b);
-    case OPERATOR_MULTIPLY: return checked_constant(binder, type, (__int128)((unsigned __int128)a * (unsigned __int128)b));
+    case OPERATOR_MULTIPLY:
+        return checked_constant(binder, type, (__int128)((unsigned __int128)a * (unsigned __int128)b));
     case OPERATOR_DIVIDE: return checked_constant(binder, type, a / b);
     case OPERATOR_REMAINDER: return checked_constant(binder, type, a % b);
     case OPERATOR_AND:
@@ -218,7 +218,8 @@ Bound *fold_binary(Binder *binder, Operator op, const Bound *left, const Bound *
     if (divides && type_is_integral(right->type) && !right->constant->integer)
         return binder_error(binder, binder->build->span, ERROR_DIVISION_BY_ZERO);
     if (!type_is_primitive(left->type)) return fold_comparison(binder, op, false, constants_equal(left, right), false);
-    if (type_is_floating(left->type)) return fold_reals(binder, op, left->type, left->constant->real, right->constant->real);
+    if (type_is_floating(left->type))
+        return fold_reals(binder, op, left->type, left->constant->real, right->constant->real);
     return fold_integers(binder, op, left->type, constant_integer(left), constant_integer(right));
 }
 
@@ -241,7 +242,8 @@ Bound *fold_numeric_conversion(Binder *binder, const Bound *operand, Type *type)
     bool from_real = type_is_floating(operand->type);
     double real = operand->constant->real;
     if (type_is(type, KNOWN_FLOAT) && !from_real) return real_constant(binder, type, (float)constant_integer(operand));
-    if (type_is_floating(type)) return real_constant(binder, type, from_real ? real : (double)constant_integer(operand));
+    if (type_is_floating(type))
+        return real_constant(binder, type, from_real ? real : (double)constant_integer(operand));
 
     bool is_huge = from_real && !(fabs(real) < 0x1p100);
     __int128 value = is_huge ? 0 : from_real ? (__int128)real : constant_integer(operand);

@@ -37,7 +37,8 @@ static bool may_narrow(const Type *from, const Type *to) {
 
 static bool constant_narrows(const Bound *value, Type *to) {
     if (!value || value->kind != BOUND_CONSTANT) return false;
-    if (to->kind == TYPE_ENUM) return type_is_integral(value->type) && !type_is(value->type, KNOWN_CHAR) && !value->constant->integer;
+    if (to->kind == TYPE_ENUM)
+        return type_is_integral(value->type) && !type_is(value->type, KNOWN_CHAR) && !value->constant->integer;
     return may_narrow(value->type, to) && constant_fits(value->constant->integer, to);
 }
 
@@ -46,7 +47,8 @@ static bool converts_to_span(Type *from, Type *to) {
     Type *element = type_first_argument(to);
     bool is_read_only = type_is(to, KNOWN_READ_ONLY_SPAN);
     if (from->kind == TYPE_ARRAY && from->rank == 1)
-        return type_same(from->element, element) || (is_read_only && type_is_reference(from->element) && type_is_subtype(from->element, element));
+        return type_same(from->element, element) ||
+               (is_read_only && type_is_reference(from->element) && type_is_subtype(from->element, element));
     if (type_is(from, KNOWN_SPAN)) return is_read_only && type_same(type_first_argument(from), element);
     return is_read_only && type_is(from, KNOWN_STRING) && type_is(element, KNOWN_CHAR);
 }
@@ -61,8 +63,11 @@ static bool is_upcast(Type *from, Type *to) {
 static bool is_downcast(Type *from, Type *to) {
     if (type_is(from, KNOWN_VOID) || type_is_ref_struct(from) || type_is_ref_struct(to)) return false;
     if (is_upcast(to, from)) return true;
-    if (from->kind == TYPE_INTERFACE && (to->kind == TYPE_PARAMETER || !type_is_sealed(to)) && to->kind != TYPE_ARRAY) return true;
-    if (to->kind == TYPE_INTERFACE && (from->kind == TYPE_PARAMETER || !type_is_sealed(from)) && from->kind != TYPE_ARRAY) return true;
+    if (from->kind == TYPE_INTERFACE && (to->kind == TYPE_PARAMETER || !type_is_sealed(to)) && to->kind != TYPE_ARRAY)
+        return true;
+    if (to->kind == TYPE_INTERFACE && (from->kind == TYPE_PARAMETER || !type_is_sealed(from)) &&
+        from->kind != TYPE_ARRAY)
+        return true;
 
     bool has_array = from->kind == TYPE_ARRAY || to->kind == TYPE_ARRAY;
     if (from->kind == TYPE_DELEGATE) return from->definition == to->definition && from->is_open;
@@ -87,19 +92,22 @@ bool could_be_instance(Binder *binder, Type *from, Type *to) {
 
 static bool converts_as_nullable(Binder *binder, Bound *value, Type *from, Type *to, Explicitness mode) {
     if (!is_nullable(to) && !(mode == EXPLICIT && is_nullable(from))) return false;
-    ConversionKind inner = conversion_classify_standard(binder, is_nullable(from) ? NULL : value, type_without_nullable(from),
-                                                        type_without_nullable(to), mode);
+    ConversionKind inner = conversion_classify_standard(binder, is_nullable(from) ? NULL : value,
+                                                        type_without_nullable(from), type_without_nullable(to), mode);
     return inner == CONVERSION_IDENTITY || inner == CONVERSION_NUMERIC || inner == CONVERSION_TUPLE;
 }
 
 ConversionKind conversion_classify_standard(Binder *binder, Bound *value, Type *from, Type *to, Explicitness mode) {
     if (to->kind == TYPE_ERROR) return CONVERSION_IDENTITY;
-    if (value && is_pending(value, PENDING_TUPLE) && tuple_converts(binder, value, from, type_without_nullable(to), mode))
+    if (value && is_pending(value, PENDING_TUPLE) &&
+        tuple_converts(binder, value, from, type_without_nullable(to), mode))
         return is_nullable(to) ? CONVERSION_NULLABLE : CONVERSION_TUPLE;
-    if (!from) return is_null_literal(value) && (type_is_reference(to) || is_nullable(to)) ? CONVERSION_NULL : CONVERSION_NONE;
+    if (!from)
+        return is_null_literal(value) && (type_is_reference(to) || is_nullable(to)) ? CONVERSION_NULL : CONVERSION_NONE;
     if (type_same(from, to) || from->kind == TYPE_ERROR) return CONVERSION_IDENTITY;
     if (is_number_or_enum(from) && is_number_or_enum(to))
-        return mode == EXPLICIT || widens(from, to) || constant_narrows(value, to) ? CONVERSION_NUMERIC : CONVERSION_NONE;
+        return mode == EXPLICIT || widens(from, to) || constant_narrows(value, to) ? CONVERSION_NUMERIC
+                                                                                   : CONVERSION_NONE;
     if (is_upcast(from, to)) return CONVERSION_SUBTYPE;
     if (converts_as_nullable(binder, value, from, to, mode)) return CONVERSION_NULLABLE;
     if (type_is_tuple(from) && tuple_converts(binder, NULL, from, to, mode)) return CONVERSION_TUPLE;
@@ -118,8 +126,10 @@ static bool all_convert(Binder *binder, const Bound *values, Type *to) {
 
 static bool function_converts(Binder *binder, Bound *function, Type *to) {
     if (to->kind == TYPE_DELEGATE)
-        return function->kind == BOUND_METHOD_GROUP ? method_group_converts(binder, function, to) : lambda_converts(binder, function, to);
-    bool holds_any_delegate = type_is(to, KNOWN_OBJECT) || type_is(to, KNOWN_DELEGATE) || type_is(to, KNOWN_MULTICAST_DELEGATE);
+        return function->kind == BOUND_METHOD_GROUP ? method_group_converts(binder, function, to)
+                                                    : lambda_converts(binder, function, to);
+    bool holds_any_delegate =
+        type_is(to, KNOWN_OBJECT) || type_is(to, KNOWN_DELEGATE) || type_is(to, KNOWN_MULTICAST_DELEGATE);
     return holds_any_delegate && function_natural_type(binder, function);
 }
 
@@ -190,9 +200,11 @@ static Type *decimal_counterpart(Binder *binder, Type *type) {
 static Bound *convert_number(Binder *binder, Bound *value, Type *to) {
     if (type_same(value->type, to)) return value;
     if (type_is(to, KNOWN_DECIMAL))
-        return call_library_conversion(binder, to, convert_number(binder, value, decimal_counterpart(binder, value->type)), to);
+        return call_library_conversion(binder, to,
+                                       convert_number(binder, value, decimal_counterpart(binder, value->type)), to);
     if (type_is(value->type, KNOWN_DECIMAL))
-        return convert_number(binder, call_library_conversion(binder, value->type, value, decimal_counterpart(binder, to)), to);
+        return convert_number(binder,
+                              call_library_conversion(binder, value->type, value, decimal_counterpart(binder, to)), to);
     Bound *folded = fold_numeric_conversion(binder, value, to);
     if (folded) return folded;
     Bound *node = build_convert(binder->build, value, to);
@@ -216,7 +228,8 @@ static Bound *convert_to_span(Binder *binder, Bound *value, Type *to) {
 
 static Bound *convert_function(Binder *binder, Bound *function, Type *to) {
     if (to->kind != TYPE_DELEGATE) return convert(binder, settle(binder, function), to);
-    return function->kind == BOUND_METHOD_GROUP ? method_group_convert(binder, function, to) : lambda_convert(binder, function, to);
+    return function->kind == BOUND_METHOD_GROUP ? method_group_convert(binder, function, to)
+                                                : lambda_convert(binder, function, to);
 }
 
 static Bound *with_type(Binder *binder, Bound *value, Type *type) {
@@ -258,7 +271,10 @@ static Bound *report_pending(Binder *binder, Bound *value, Type *to) {
     if (is_function(value) && to->kind == TYPE_DELEGATE) return convert_function(binder, value, to);
     if (is_function(value) && type_is(to, KNOWN_OBJECT)) return settle(binder, value);
     if (is_function(value))
-        return binder_error(binder, value->span, value->kind == BOUND_METHOD_GROUP ? ERROR_METHOD_GROUP_TO_NON_DELEGATE : ERROR_LAMBDA_TO_NON_DELEGATE, type_display(to));
+        return binder_error(binder, value->span,
+                            value->kind == BOUND_METHOD_GROUP ? ERROR_METHOD_GROUP_TO_NON_DELEGATE
+                                                              : ERROR_LAMBDA_TO_NON_DELEGATE,
+                            type_display(to));
     if (is_pending(value, PENDING_COLLECTION) && !collection_element_type(binder, plain))
         return binder_error(binder, value->span, ERROR_NOT_A_COLLECTION_TYPE, type_display(to));
     if (!is_pending(value, PENDING_TUPLE)) return pending_complete(binder, value, to);
@@ -270,19 +286,28 @@ static Bound *report_no_conversion(Binder *binder, Bound *value, Type *to, Expli
     Type *from = value->type;
     Span span = value->span;
     if (is_null_literal(value))
-        return binder_error(binder, span, to->kind == TYPE_PARAMETER ? ERROR_NULL_TO_TYPE_PARAMETER : ERROR_NULL_TO_VALUE_TYPE, type_display(to));
-    if (!from || (is_pending(value, PENDING_TUPLE) && tuple_arity(value, NULL) == tuple_arity(NULL, to))) return report_pending(binder, value, to);
+        return binder_error(binder, span,
+                            to->kind == TYPE_PARAMETER ? ERROR_NULL_TO_TYPE_PARAMETER : ERROR_NULL_TO_VALUE_TYPE,
+                            type_display(to));
+    if (!from || (is_pending(value, PENDING_TUPLE) && tuple_arity(value, NULL) == tuple_arity(NULL, to)))
+        return report_pending(binder, value, to);
     if (mode == EXPLICIT) return binder_error(binder, span, ERROR_NO_CAST, type_display(from), type_display(to));
-    if (value->kind == BOUND_CONSTANT && may_narrow(from, type_without_nullable(to)) && (!type_is(to, KNOWN_UINT) || value->constant->integer < 0))
-        return binder_error(binder, span, ERROR_CONSTANT_DOES_NOT_FIT, (long long)value->constant->integer, type_display(to));
-    if (value->kind == BOUND_CONSTANT && type_is(from, KNOWN_DOUBLE) && (type_is(to, KNOWN_FLOAT) || type_is(to, KNOWN_DECIMAL)))
-        return binder_error(binder, span, ERROR_LITERAL_NEEDS_SUFFIX, type_display(to), type_is(to, KNOWN_FLOAT) ? 'f' : 'm');
+    if (value->kind == BOUND_CONSTANT && may_narrow(from, type_without_nullable(to)) &&
+        (!type_is(to, KNOWN_UINT) || value->constant->integer < 0))
+        return binder_error(binder, span, ERROR_CONSTANT_DOES_NOT_FIT, (long long)value->constant->integer,
+                            type_display(to));
+    if (value->kind == BOUND_CONSTANT && type_is(from, KNOWN_DOUBLE) &&
+        (type_is(to, KNOWN_FLOAT) || type_is(to, KNOWN_DECIMAL)))
+        return binder_error(binder, span, ERROR_LITERAL_NEEDS_SUFFIX, type_display(to),
+                            type_is(to, KNOWN_FLOAT) ? 'f' : 'm');
     bool can_cast = conversion_classify(binder, NULL, from, to, EXPLICIT);
-    return binder_error(binder, span, can_cast ? ERROR_NEEDS_CAST : ERROR_NO_IMPLICIT_CONVERSION, type_display(from), type_display(to));
+    return binder_error(binder, span, can_cast ? ERROR_NEEDS_CAST : ERROR_NO_IMPLICIT_CONVERSION, type_display(from),
+                        type_display(to));
 }
 
 static Bound *convert_subtype(Binder *binder, Bound *value, Type *to, Explicitness mode) {
-    if (value->kind == BOUND_CONSTANT && value->constant->is_null && type_is_reference(to)) return with_type(binder, value, to);
+    if (value->kind == BOUND_CONSTANT && value->constant->is_null && type_is_reference(to))
+        return with_type(binder, value, to);
     Bound *node = build_convert(binder->build, value, to);
     if (mode == IMPLICIT) node->flags |= BOUND_IS_IMPLICIT;
     return node;
@@ -296,7 +321,8 @@ static Bound *apply(Binder *binder, Bound *value, Type *to, Explicitness mode) {
     case CONVERSION_NUMERIC: return convert_number(binder, settle(binder, value), to);
     case CONVERSION_SUBTYPE: return convert_subtype(binder, settle(binder, value), to, mode);
     case CONVERSION_NULL: return build_default(binder->build, to);
-    case CONVERSION_NULLABLE: return convert_nullable(binder, is_nullable(value->type) ? settle(binder, value) : value, to, mode);
+    case CONVERSION_NULLABLE:
+        return convert_nullable(binder, is_nullable(value->type) ? settle(binder, value) : value, to, mode);
     case CONVERSION_TUPLE: return tuple_convert(binder, value, to, mode);
     case CONVERSION_SPAN: return convert_to_span(binder, settle(binder, value), to);
     case CONVERSION_USER: return user_conversion_apply(binder, value, to, mode);

@@ -6,20 +6,26 @@ Bound *call_constructor(Binder *binder, Type *type, ArgumentList arguments, Boun
     MemberList declared = type_members_named(type, binder_name(binder, ".ctor"));
     CallSite site = {.arguments = arguments};
     VECTOR_EACH (constructor, declared)
-        if (binder_can_access(binder, constructor, existing ? NULL : type)) VECTOR_PUSH(binder->arena, &site.members, constructor);
+        if (binder_can_access(binder, constructor, existing ? NULL : type))
+            VECTOR_PUSH(binder->arena, &site.members, constructor);
     Resolution resolution = overloads_resolve(binder, &site);
     if (!resolution.best) {
         CallSite unrestricted = {.members = declared, .arguments = arguments};
-        Candidate *hidden = resolution.rival || type->definition->is_library ? NULL : overloads_resolve(binder, &unrestricted).best;
-        if (hidden) binder_error(binder, span, ERROR_MEMBER_INACCESSIBLE, member_display(hidden->member));
-        else if (!resolution.closest) binder_error(binder, span, ERROR_CONSTRUCTOR_ARGUMENT_COUNT, type_display(type), arguments.count);
-        else overloads_report(binder, &site, resolution, span);
+        Candidate *hidden =
+            resolution.rival || type->definition->is_library ? NULL : overloads_resolve(binder, &unrestricted).best;
+        if (hidden)
+            binder_error(binder, span, ERROR_MEMBER_INACCESSIBLE, member_display(hidden->member));
+        else if (!resolution.closest)
+            binder_error(binder, span, ERROR_CONSTRUCTOR_ARGUMENT_COUNT, type_display(type), arguments.count);
+        else
+            overloads_report(binder, &site, resolution, span);
         return arguments_abandon(binder, arguments);
     }
     Member *constructor = resolution.best->member;
     Bound *setup = build_list(binder->build);
     Bound *values = arguments_complete(binder, resolution.best, arguments, NULL, setup);
-    Bound *call = existing ? build_call(binder->build, existing, constructor, values) : build_new(binder->build, constructor, values);
+    Bound *call = existing ? build_call(binder->build, existing, constructor, values)
+                           : build_new(binder->build, constructor, values);
     return build_sequence(binder->build, setup, call);
 }
 
@@ -39,7 +45,8 @@ static Bound *create_delegate(Binder *binder, Type *type, ArgumentList arguments
 
 static Bound *create_type_parameter(Binder *binder, Type *type, ArgumentList arguments) {
     Span span = binder->build->span;
-    if (!(type_constraints(type).flags & MODIFIER_NEW) && !type_is_value(type)) return binder_error(binder, span, ERROR_NEW_NEEDS_CONSTRAINT, type->name);
+    if (!(type_constraints(type).flags & MODIFIER_NEW) && !type_is_value(type))
+        return binder_error(binder, span, ERROR_NEW_NEEDS_CONSTRAINT, type->name);
     if (arguments.count) return binder_error(binder, span, ERROR_NEW_PARAMETER_WITH_ARGUMENTS, type->name);
     Type *helper = type_library(binder->symbols, "System.Runtime.CompilerServices", "Synthesised", 0);
     return build_invoke_generic(binder->build, helper, "New", type, build_list(binder->build));
@@ -51,8 +58,10 @@ static Bound *create_instance(Binder *binder, Type *type, ArgumentList arguments
     if (type->kind == TYPE_DELEGATE) return create_delegate(binder, type, arguments);
     if (type->kind == TYPE_PARAMETER) return create_type_parameter(binder, type, arguments);
     if (!type->definition) return binder_error(binder, span, ERROR_CANNOT_CREATE, type_display(type));
-    if (type->definition->modifiers & MODIFIER_STATIC) return binder_error(binder, span, ERROR_NEW_STATIC_CLASS, type_display(type));
-    if (type->kind == TYPE_INTERFACE || (type->definition->modifiers & MODIFIER_ABSTRACT)) return binder_error(binder, span, ERROR_NEW_ABSTRACT, type_display(type));
+    if (type->definition->modifiers & MODIFIER_STATIC)
+        return binder_error(binder, span, ERROR_NEW_STATIC_CLASS, type_display(type));
+    if (type->kind == TYPE_INTERFACE || (type->definition->modifiers & MODIFIER_ABSTRACT))
+        return binder_error(binder, span, ERROR_NEW_ABSTRACT, type_display(type));
     if (type_is_value(type) && !arguments.count && !type_member(type, ".ctor", 0)) return default_of(binder, type);
     return call_constructor(binder, type, arguments, NULL, span);
 }
@@ -68,7 +77,8 @@ Bound *create_object(Binder *binder, Type *type, ArgumentList arguments, const S
     Bound *instance = create_instance(binder, type, arguments);
     const Bound *call = instance->kind == BOUND_SEQUENCE ? instance->as.sequence.value : instance;
     bool sets_required = call->kind == BOUND_NEW && attribute_find(call->member->attributes, "SetsRequiredMembers");
-    if (!is_error(instance) && !sets_required && !binder->scope->is_library) check_required_members(binder, type, initializer);
+    if (!is_error(instance) && !sets_required && !binder->scope->is_library)
+        check_required_members(binder, type, initializer);
     return initializer ? initialize(binder, instance, initializer) : instance;
 }
 
@@ -84,7 +94,8 @@ Bound *bind_new(Binder *binder, const Syntax *syntax) {
 }
 
 static Bound *bind_anonymous_member(Binder *binder, const Syntax *item, Name *names, int index) {
-    bool is_named = item->kind == SYNTAX_ASSIGNMENT && item->token == TOKEN_EQUAL && item->as.assignment.left->kind == SYNTAX_NAME;
+    bool is_named =
+        item->kind == SYNTAX_ASSIGNMENT && item->token == TOKEN_EQUAL && item->as.assignment.left->kind == SYNTAX_NAME;
     Name name = names[index] = is_named ? item->as.assignment.left->name : tuple_inferred_name(item);
     if (!name) return binder_error(binder, item->span, ERROR_ANONYMOUS_MEMBER_NAMELESS);
     for (int i = 0; i < index; i++)
@@ -106,7 +117,8 @@ Bound *bind_anonymous_object(Binder *binder, const Syntax *syntax) {
         build_append(binder->build, values, value);
         VECTOR_PUSH(binder->arena, &types, value->type);
     }
-    return build_new(binder->build, type_member(type_anonymous(binder->symbols, types, names), ".ctor", types.count), values);
+    return build_new(binder->build, type_member(type_anonymous(binder->symbols, types, names), ".ctor", types.count),
+                     values);
 }
 
 // An anonymous object cannot be changed, so a new one is made from the old values and the new.
@@ -116,9 +128,11 @@ static Bound *anonymous_with(Binder *binder, Bound *original, const Syntax *init
     MemberList members = type_members(original->type);
     Bound *values = build_list(binder->build);
     VECTOR_EACH (member, members)
-        if (member->kind == MEMBER_PROPERTY) build_append(binder->build, values, access_data(binder, original, member, NULL));
+        if (member->kind == MEMBER_PROPERTY)
+            build_append(binder->build, values, access_data(binder, original, member, NULL));
     SYNTAX_EACH (item, initializer->as.initializer.items) {
-        if (item->kind != SYNTAX_ASSIGNMENT || item->as.assignment.left->kind != SYNTAX_NAME) return binder_error(binder, item->span, ERROR_INVALID_MEMBER_INITIALIZER);
+        if (item->kind != SYNTAX_ASSIGNMENT || item->as.assignment.left->kind != SYNTAX_NAME)
+            return binder_error(binder, item->span, ERROR_INVALID_MEMBER_INITIALIZER);
         Name name = item->as.assignment.left->name;
         Bound **slot = NULL;
         BOUND_EACH (value, values)
@@ -126,16 +140,19 @@ static Bound *anonymous_with(Binder *binder, Bound *original, const Syntax *init
         if (!slot) return binder_error(binder, item->span, ERROR_NO_STATIC_MEMBER, type_display(original->type), name);
         *slot = build_temporary(binder->build, setup, bind_as(binder, item->as.assignment.right, (*slot)->type));
     }
-    return build_sequence(binder->build, setup, build_new(binder->build, type_member(original->type, ".ctor", bound_count(values)), values));
+    return build_sequence(binder->build, setup,
+                          build_new(binder->build, type_member(original->type, ".ctor", bound_count(values)), values));
 }
 
 Bound *bind_with(Binder *binder, const Syntax *syntax) {
     Bound *copy = bind_value(binder, syntax->as.with.operand);
     Type *type = copy->type;
-    if (type->definition && type->definition->is_anonymous) return anonymous_with(binder, copy, syntax->as.with.initializer);
+    if (type->definition && type->definition->is_anonymous)
+        return anonymous_with(binder, copy, syntax->as.with.initializer);
     if (!is_error(copy) && !type_is_value(type)) {
         Bound *clone = try_call_by_name(binder, copy, "<Clone>$", (ArgumentList){0});
-        copy = clone ? cast(binder, clone, type) : binder_error(binder, copy->span, ERROR_WITH_NEEDS_RECORD, type_display(type));
+        copy = clone ? cast(binder, clone, type)
+                     : binder_error(binder, copy->span, ERROR_WITH_NEEDS_RECORD, type_display(type));
     }
     return initialize(binder, copy, syntax->as.with.initializer);
 }

@@ -2,18 +2,21 @@
 #include "compiler/binding/binder.h"
 
 bool is_deconstruction(const Syntax *target) {
-    return target->kind == SYNTAX_TUPLE || (target->kind == SYNTAX_DECLARATION && target->as.declaration.designation->as.designation.parts);
+    return target->kind == SYNTAX_TUPLE ||
+           (target->kind == SYNTAX_DECLARATION && target->as.declaration.designation->as.designation.parts);
 }
 
 static Bound *declare_targets(Binder *binder, const Syntax *type, const Syntax *designation) {
     if (!designation->as.designation.parts) return bind_declaration(binder, type, designation);
     Bound *targets = build_list(binder->build);
-    SYNTAX_EACH (part, designation->as.designation.parts) build_append(binder->build, targets, declare_targets(binder, NULL, part));
+    SYNTAX_EACH (part, designation->as.designation.parts)
+        build_append(binder->build, targets, declare_targets(binder, NULL, part));
     return targets;
 }
 
 Bound *bind_deconstruction_targets(Binder *binder, const Syntax *syntax) {
-    if (syntax->kind == SYNTAX_DECLARATION) return declare_targets(binder, syntax->as.declaration.type, syntax->as.declaration.designation);
+    if (syntax->kind == SYNTAX_DECLARATION)
+        return declare_targets(binder, syntax->as.declaration.type, syntax->as.declaration.designation);
     if (name_is_discard(binder, syntax)) return bind_declaration(binder, NULL, syntax);
     if (syntax->kind != SYNTAX_TUPLE) return require_variable(binder, bind_any(binder, syntax), USE_ASSIGN);
     Bound *targets = build_list(binder->build);
@@ -25,7 +28,8 @@ Bound *bind_deconstruction_targets(Binder *binder, const Syntax *syntax) {
 static Bound *call_deconstruct(Binder *binder, Bound *value, int count, Bound *statements) {
     static const Syntax discard = {.kind = SYNTAX_DESIGNATION, .name = "_"};
     ArgumentList arguments = {0};
-    for (int i = 0; i < count; i++) VECTOR_PUSH(binder->arena, &arguments, (Argument){bind_declaration(binder, NULL, &discard), NULL, REF_OUT});
+    for (int i = 0; i < count; i++)
+        VECTOR_PUSH(binder->arena, &arguments, (Argument){bind_declaration(binder, NULL, &discard), NULL, REF_OUT});
     Bound *call = try_call_by_name(binder, value, "Deconstruct", arguments);
     if (!call || call->kind != BOUND_CALL) {
         binder_error(binder, value->span, ERROR_NO_DECONSTRUCT, type_display(value->type), count);
@@ -34,7 +38,8 @@ static Bound *call_deconstruct(Binder *binder, Bound *value, int count, Bound *s
     build_append(binder->build, statements, call);
     Bound *parts = build_list(binder->build);
     int first = bound_count(call->as.call.arguments) - count;
-    for (int i = 0; i < count; i++) build_append(binder->build, parts, bound_at(call->as.call.arguments, first + i)->as.ref.variable);
+    for (int i = 0; i < count; i++)
+        build_append(binder->build, parts, bound_at(call->as.call.arguments, first + i)->as.ref.variable);
     return parts;
 }
 
@@ -50,7 +55,8 @@ Bound *deconstruct_value(Binder *binder, Bound *value, int count, Bound *stateme
 static Bound *take_apart(Binder *binder, Bound *node, Bound *target, Bound *value, bool needs_result) {
     Builder *build = binder->build;
     if (target->kind != BOUND_LIST) {
-        if (!target->type && !value->type) value = binder_error(binder, target->span, ERROR_CANNOT_INFER_VARIABLE, target->pending->syntax->name);
+        if (!target->type && !value->type)
+            value = binder_error(binder, target->span, ERROR_CANNOT_INFER_VARIABLE, target->pending->syntax->name);
         if (is_pending(target, PENDING_DECLARATION)) target = declaration_complete(binder, target, value->type);
         value = convert(binder, value, target->type);
         if (is_error(value)) return value;
@@ -64,7 +70,8 @@ static Bound *take_apart(Binder *binder, Bound *node, Bound *target, Bound *valu
     TypeList types = {0};
     bool has_failed = false;
     BOUND_EACH (item, target) {
-        Bound *result = take_apart(binder, node, item, parts ? bound_at(parts, item_index) : binder_failed(binder), needs_result);
+        Bound *result =
+            take_apart(binder, node, item, parts ? bound_at(parts, item_index) : binder_failed(binder), needs_result);
         has_failed |= is_error(result);
         build_append(build, results, result);
         VECTOR_PUSH(binder->arena, &types, result->type);

@@ -9,7 +9,8 @@ Bound *create_index(Binder *binder, Bound *value, bool is_from_end) {
 
 Bound *create_range(Binder *binder, Bound *start, Bound *end) {
     if (is_error(start) || is_error(end)) return binder_failed(binder);
-    return build_new(binder->build, type_member(known(binder, KNOWN_RANGE), ".ctor", 2), BUILD_LIST(binder->build, start, end));
+    return build_new(binder->build, type_member(known(binder, KNOWN_RANGE), ".ctor", 2),
+                     BUILD_LIST(binder->build, start, end));
 }
 
 static Bound *bind_range_end(Binder *binder, const Syntax *syntax, bool is_last) {
@@ -30,7 +31,8 @@ Member *countable_length(Binder *binder, Type *type) {
 }
 
 static Bound *evaluate_receiver(Binder *binder, Bound *receiver, Bound *setup) {
-    bool is_in_place = !type_is_reference(receiver->type) && !type_is_span(receiver->type) && bound_is_variable(receiver);
+    bool is_in_place =
+        !type_is_reference(receiver->type) && !type_is_span(receiver->type) && bound_is_variable(receiver);
     if (is_in_place && receiver->kind == BOUND_LOCAL) return receiver;
     is_in_place &= !variable_is_read_only(binder, receiver);
     return build_temporary(binder->build, setup, is_in_place ? build_ref(binder->build, receiver) : receiver);
@@ -40,7 +42,8 @@ static Bound *evaluate_receiver(Binder *binder, Bound *receiver, Bound *setup) {
 static Bound *offset_of(Binder *binder, Bound *index, Bound *length) {
     bool is_written = index->kind == BOUND_NEW && bound_count(index->as.new_object.arguments) == 2;
     Bound *is_from_end = is_written ? bound_at(index->as.new_object.arguments, 1) : NULL;
-    if (!is_from_end || is_from_end->kind != BOUND_CONSTANT) return build_invoke(binder->build, index, "GetOffset", BUILD_LIST(binder->build, length));
+    if (!is_from_end || is_from_end->kind != BOUND_CONSTANT)
+        return build_invoke(binder->build, index, "GetOffset", BUILD_LIST(binder->build, length));
     Bound *value = bound_at(index->as.new_object.arguments, 0);
     return is_from_end->constant->integer ? build_binary(binder->build, OPERATOR_SUBTRACT, length, value) : value;
 }
@@ -52,11 +55,13 @@ static Bound *slice(Binder *binder, Bound *receiver, Bound *range, Bound *length
     length = build_temporary(build, setup, length);
     Bound *ends[2];
     for (int i = 0; i < 2; i++) {
-        Bound *index = is_written ? bound_at(range->as.new_object.arguments, i) : access_property(binder, range, i ? "End" : "Start");
+        Bound *index = is_written ? bound_at(range->as.new_object.arguments, i)
+                                  : access_property(binder, range, i ? "End" : "Start");
         ends[i] = build_temporary(build, setup, offset_of(binder, index, length));
     }
     Bound *operands = BUILD_LIST(build, ends[0], build_binary(build, OPERATOR_SUBTRACT, ends[1], ends[0]));
-    return try_call_by_name(binder, receiver, type_is(receiver->type, KNOWN_STRING) ? "Substring" : "Slice", arguments_of(binder, operands));
+    return try_call_by_name(binder, receiver, type_is(receiver->type, KNOWN_STRING) ? "Substring" : "Slice",
+                            arguments_of(binder, operands));
 }
 
 // Returns NULL unless the one argument is an `Index` or a `Range`, and the receiver has what that takes.
@@ -69,24 +74,32 @@ static Bound *try_countable(Binder *binder, Bound *receiver, ArgumentList argume
     position = settle(binder, position);
     if (type_is(position->type, KNOWN_RANGE) && receiver->type->kind == TYPE_ARRAY) {
         Type *helpers = type_library(binder->symbols, "System.Runtime.CompilerServices", "RuntimeHelpers", 0);
-        return build_invoke_generic(build, helpers, "GetSubArray", receiver->type->element, BUILD_LIST(build, receiver, position));
+        return build_invoke_generic(build, helpers, "GetSubArray", receiver->type->element,
+                                    BUILD_LIST(build, receiver, position));
     }
     Bound *setup = build_list(build);
     receiver = evaluate_receiver(binder, receiver, setup);
     Bound *length = require_value(binder, access_data(binder, receiver, length_property, NULL));
     Bound *result = NULL;
-    if (type_is(position->type, KNOWN_RANGE)) result = slice(binder, receiver, position, length, setup);
-    else result = access_element(binder, receiver, arguments_of(binder, BUILD_LIST(build, build_temporary(build, setup, offset_of(binder, position, length)))));
+    if (type_is(position->type, KNOWN_RANGE))
+        result = slice(binder, receiver, position, length, setup);
+    else
+        result = access_element(
+            binder, receiver,
+            arguments_of(binder,
+                         BUILD_LIST(build, build_temporary(build, setup, offset_of(binder, position, length)))));
     return result ? build_sequence(build, setup, result) : NULL;
 }
 
 static Bound *access_array(Binder *binder, Bound *array, ArgumentList arguments) {
-    if (arguments.count != array->type->rank) return binder_error(binder, binder->build->span, ERROR_INDEX_COUNT, array->type->rank);
+    if (arguments.count != array->type->rank)
+        return binder_error(binder, binder->build->span, ERROR_INDEX_COUNT, array->type->rank);
     Bound *result = try_countable(binder, array, arguments);
     if (result) return result;
     Bound *indices = build_list(binder->build);
     VECTOR_EACH (argument, arguments) {
-        if (argument.name || argument.ref) return binder_error(binder, argument.value->span, ERROR_ARRAY_INDEX_DECORATED);
+        if (argument.name || argument.ref)
+            return binder_error(binder, argument.value->span, ERROR_ARRAY_INDEX_DECORATED);
         build_append(binder->build, indices, convert_index(binder, argument.value));
     }
     return build_element(binder->build, array, indices);
@@ -96,7 +109,8 @@ Bound *access_element(Binder *binder, Bound *receiver, ArgumentList arguments) {
     if (is_error(receiver)) return arguments_abandon(binder, arguments);
     if (receiver->type->kind == TYPE_ARRAY) return access_array(binder, receiver, arguments);
     Binder through = binder_through(binder, receiver);
-    CallSite site = {.members = lookup_members(&through, receiver->type, binder_name(binder, "this[]"), false), .arguments = arguments};
+    CallSite site = {.members = lookup_members(&through, receiver->type, binder_name(binder, "this[]"), false),
+                     .arguments = arguments};
     Resolution resolution = overloads_resolve(binder, &site);
     if (resolution.best) {
         Bound *setup = build_list(binder->build);
@@ -105,14 +119,16 @@ Bound *access_element(Binder *binder, Bound *receiver, ArgumentList arguments) {
     }
     Bound *result = try_countable(binder, receiver, arguments);
     if (result) return result;
-    if (!resolution.closest) return binder_error(binder, binder->build->span, ERROR_NOT_INDEXABLE, type_display(receiver->type));
+    if (!resolution.closest)
+        return binder_error(binder, binder->build->span, ERROR_NOT_INDEXABLE, type_display(receiver->type));
     return overloads_report(binder, &site, resolution, binder->build->span);
 }
 
 Bound *bind_element_access(Binder *binder, const Syntax *syntax) {
     if (!syntax->as.element.target) return binder_error(binder, syntax->span, ERROR_NOT_AN_EXPRESSION);
     Bound *receiver = bind_operand(binder, syntax->as.element.target);
-    if (is_function(receiver) || is_null_literal(receiver)) receiver = binder_error(binder, syntax->span, ERROR_NOT_INDEXABLE, binder_describe(receiver));
+    if (is_function(receiver) || is_null_literal(receiver))
+        receiver = binder_error(binder, syntax->span, ERROR_NOT_INDEXABLE, binder_describe(receiver));
     receiver = settle(binder, receiver);
     return access_element(binder, receiver, bind_arguments(binder, syntax->as.element.arguments));
 }

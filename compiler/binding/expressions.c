@@ -6,8 +6,10 @@ static Bound *bind_this(Binder *binder, const Syntax *syntax) {
     Bound *self = binder_this(binder);
     bool is_base = syntax->kind == SYNTAX_BASE;
     if (!self) {
-        static const DiagnosticKind errors[2][2] = {{ERROR_THIS_IN_STATIC, ERROR_THIS_UNAVAILABLE}, {ERROR_BASE_IN_STATIC, ERROR_BASE_UNAVAILABLE}};
-        return binder_error(binder, syntax->span, errors[is_base][binder->in_initializer && !member_is_static(binder->member)]);
+        static const DiagnosticKind errors[2][2] = {{ERROR_THIS_IN_STATIC, ERROR_THIS_UNAVAILABLE},
+                                                    {ERROR_BASE_IN_STATIC, ERROR_BASE_UNAVAILABLE}};
+        return binder_error(binder, syntax->span,
+                            errors[is_base][binder->in_initializer && !member_is_static(binder->member)]);
     }
     if (!is_base || is_error(self)) return self;
     Type *base = type_base(self->type);
@@ -30,7 +32,9 @@ static Bound *bind_as_type(Binder *binder, const Syntax *syntax) {
     Type *type = binder_type(binder, syntax->as.as_type.type);
     if (is_error(operand) || type->kind == TYPE_ERROR) return binder_failed(binder);
     if (!type_is_reference(type) && !is_nullable(type))
-        return binder_error(binder, syntax->span, type->kind == TYPE_PARAMETER ? ERROR_AS_TYPE_PARAMETER : ERROR_AS_VALUE_TYPE, type_display(type));
+        return binder_error(binder, syntax->span,
+                            type->kind == TYPE_PARAMETER ? ERROR_AS_TYPE_PARAMETER : ERROR_AS_VALUE_TYPE,
+                            type_display(type));
     if (is_null_literal(operand)) return convert(binder, operand, type);
     operand = settle(binder, operand);
     if (!could_be_instance(binder, operand->type, type_without_nullable(type)))
@@ -41,7 +45,8 @@ static Bound *bind_as_type(Binder *binder, const Syntax *syntax) {
         Bound *setup = build_list(build);
         Bound *box = build_temporary(build, setup, operand);
         Bound *test = build_is_type(build, box, type_without_nullable(type));
-        return build_sequence(build, setup, build_conditional(build, test, build_convert(build, box, type), build_default(build, type)));
+        return build_sequence(
+            build, setup, build_conditional(build, test, build_convert(build, box, type), build_default(build, type)));
     }
     Bound *node = build_node(build, BOUND_AS_TYPE, type);
     node->as.as_type.operand = operand;
@@ -59,7 +64,8 @@ static Bound *bind_sizeof(Binder *binder, const Syntax *syntax) {
     Type *type = type_enum_underlying(binder_type(binder, syntax->as.size_of.type));
     if (type->kind == TYPE_ERROR) return binder_failed(binder);
     bool is_native = type_is(type, KNOWN_NINT) || type_is(type, KNOWN_NUINT);
-    if (is_native || !(type_is_numeric(type) || type_is(type, KNOWN_BOOL))) return binder_error(binder, syntax->span, ERROR_SIZE_NOT_PREDEFINED, type_display(type));
+    if (is_native || !(type_is_numeric(type) || type_is(type, KNOWN_BOOL)))
+        return binder_error(binder, syntax->span, ERROR_SIZE_NOT_PREDEFINED, type_display(type));
     return build_int(binder->build, constant_size(type));
 }
 
@@ -133,7 +139,8 @@ Bound *bind_any(Binder *binder, const Syntax *syntax) {
 static Bound *read_event(Binder *binder, Bound *event) {
     Member *field = member_backing_field(event->member);
     if (!field) return binder_error(binder, event->span, ERROR_EVENT_HAS_NO_FIELD, member_display(event->member));
-    if (!binder_can_access(binder, field, NULL)) return binder_error(binder, event->span, ERROR_EVENT_USED_OUTSIDE, member_display(event->member));
+    if (!binder_can_access(binder, field, NULL))
+        return binder_error(binder, event->span, ERROR_EVENT_USED_OUTSIDE, member_display(event->member));
     Bound *node = build_field(binder->build, event->as.event.receiver, field);
     node->span = event->span;
     return node;
@@ -145,29 +152,36 @@ static Bound *require_getter(Binder *binder, Bound *node) {
     if (binder->in_nameof) return node;
     if (!getter) return binder_error(binder, node->span, ERROR_NO_GETTER, member_display(node->member));
     Binder through = binder_through(binder, receiver);
-    if (!binder_can_access(&through, getter, receiver ? receiver->type : NULL)) return binder_error(binder, node->span, ERROR_GETTER_INACCESSIBLE, member_display(node->member));
+    if (!binder_can_access(&through, getter, receiver ? receiver->type : NULL))
+        return binder_error(binder, node->span, ERROR_GETTER_INACCESSIBLE, member_display(node->member));
     node->as.property.receiver = protect_receiver(binder, receiver, getter);
     return node;
 }
 
 Bound *require_value(Binder *binder, Bound *node) {
     if (is_error(node)) return node->kind == BOUND_ERROR ? node : binder_failed(binder);
-    if (node->kind == BOUND_TYPE) return binder_error(binder, node->span, ERROR_TYPE_AS_VALUE, type_display(node->type));
-    if (node->kind == BOUND_NAMESPACE) return binder_error(binder, node->span, ERROR_NAMESPACE_AS_VALUE, namespace_display(node->namespace));
+    if (node->kind == BOUND_TYPE)
+        return binder_error(binder, node->span, ERROR_TYPE_AS_VALUE, type_display(node->type));
+    if (node->kind == BOUND_NAMESPACE)
+        return binder_error(binder, node->span, ERROR_NAMESPACE_AS_VALUE, namespace_display(node->namespace));
     if (node->kind == BOUND_EVENT) return read_event(binder, node);
     if (node->kind == BOUND_PROPERTY) return require_getter(binder, node);
-    if (node->kind == BOUND_SEQUENCE && node->as.sequence.value->kind == BOUND_PROPERTY && is_error(require_getter(binder, node->as.sequence.value))) return binder_failed(binder);
+    if (node->kind == BOUND_SEQUENCE && node->as.sequence.value->kind == BOUND_PROPERTY &&
+        is_error(require_getter(binder, node->as.sequence.value)))
+        return binder_failed(binder);
     return node;
 }
 
 static Bound *report_typeless(Binder *binder, Bound *node) {
     if (node->kind == BOUND_METHOD_GROUP && !node->pending->methods.count)
-        return report_missing_member(binder, node->as.method_group.receiver, node->pending->name, node->pending->syntax->name_span);
+        return report_missing_member(binder, node->as.method_group.receiver, node->pending->name,
+                                     node->pending->syntax->name_span);
     if (is_function(node)) return binder_error(binder, node->span, ERROR_NO_NATURAL_DELEGATE);
     if (node->kind == BOUND_THROW) return binder_error(binder, node->span, ERROR_MISPLACED_THROW);
     if (is_pending(node, PENDING_CONDITIONAL)) {
         const Bound *arms = node->as.pending_node.parts;
-        return binder_error(binder, node->span, ERROR_NO_CONDITIONAL_TYPE, binder_describe(bound_at(arms, 0)), binder_describe(bound_at(arms, 1)));
+        return binder_error(binder, node->span, ERROR_NO_CONDITIONAL_TYPE, binder_describe(bound_at(arms, 0)),
+                            binder_describe(bound_at(arms, 1)));
     }
     DiagnosticKind kind = is_pending(node, PENDING_DEFAULT)      ? ERROR_DEFAULT_NEEDS_TYPE
                           : is_pending(node, PENDING_NEW)        ? ERROR_NEW_NEEDS_TYPE
@@ -185,13 +199,18 @@ Bound *settle(Binder *binder, Bound *node) {
     if (!node->type) return report_typeless(binder, node);
     if (node->kind != BOUND_PENDING) return node;
     if (is_error(node)) return binder_failed(binder);
-    return is_pending(node, PENDING_TUPLE) ? tuple_convert(binder, node, node->type, IMPLICIT) : pending_complete(binder, node, node->type);
+    return is_pending(node, PENDING_TUPLE) ? tuple_convert(binder, node, node->type, IMPLICIT)
+                                           : pending_complete(binder, node, node->type);
 }
 
 Bound *bind_operand(Binder *binder, const Syntax *syntax) { return require_value(binder, bind_any(binder, syntax)); }
 Bound *bind_value(Binder *binder, const Syntax *syntax) { return settle(binder, bind_operand(binder, syntax)); }
-Bound *bind_as(Binder *binder, const Syntax *syntax, Type *type) { return convert(binder, bind_operand(binder, syntax), type); }
-Bound *bind_condition(Binder *binder, const Syntax *syntax) { return to_condition(binder, bind_operand(binder, syntax)); }
+Bound *bind_as(Binder *binder, const Syntax *syntax, Type *type) {
+    return convert(binder, bind_operand(binder, syntax), type);
+}
+Bound *bind_condition(Binder *binder, const Syntax *syntax) {
+    return to_condition(binder, bind_operand(binder, syntax));
+}
 
 Bound *bind_constant(Binder *binder, const Syntax *syntax, Type *type) {
     Bound *value = bind_as(binder, syntax, type);

@@ -4,17 +4,24 @@
 static Type *yielded_type(Binder *binder, const Member *method) {
     Type *type = method->type;
     bool is_async = type_is(type, KNOWN_ASYNC_ENUMERABLE) || type_is(type, KNOWN_ASYNC_ENUMERATOR);
-    if (is_async && !member_has(method, MODIFIER_ASYNC)) return binder_error(binder, method->span, ERROR_ITERATOR_NEEDS_ASYNC, type_display(type))->type;
-    if (is_async || type_is(type, KNOWN_ENUMERABLE) || type_is(type, KNOWN_ENUMERATOR)) return type_first_argument(type);
-    if (type_is(type, KNOWN_UNTYPED_ENUMERABLE) || type_is(type, KNOWN_UNTYPED_ENUMERATOR)) return known(binder, KNOWN_OBJECT);
-    return type->kind == TYPE_ERROR ? type : binder_error(binder, method->span, ERROR_NOT_AN_ITERATOR_TYPE, type_display(type))->type;
+    if (is_async && !member_has(method, MODIFIER_ASYNC))
+        return binder_error(binder, method->span, ERROR_ITERATOR_NEEDS_ASYNC, type_display(type))->type;
+    if (is_async || type_is(type, KNOWN_ENUMERABLE) || type_is(type, KNOWN_ENUMERATOR))
+        return type_first_argument(type);
+    if (type_is(type, KNOWN_UNTYPED_ENUMERABLE) || type_is(type, KNOWN_UNTYPED_ENUMERATOR))
+        return known(binder, KNOWN_OBJECT);
+    return type->kind == TYPE_ERROR
+               ? type
+               : binder_error(binder, method->span, ERROR_NOT_AN_ITERATOR_TYPE, type_display(type))->type;
 }
 
 // Sets what `return` and `yield return` convert to.
 static void prepare_results(Binder *binder, const Member *method, const Syntax *body) {
     Type *result = method->type;
-    if (binder_mentions(body, SYNTAX_YIELD)) binder->build->function->yield_type = yielded_type(binder, method);
-    else if (member_has(method, MODIFIER_ASYNC) && !type_is(result, KNOWN_VOID) && result->kind != TYPE_ERROR) result = task_result_type(result);
+    if (binder_mentions(body, SYNTAX_YIELD))
+        binder->build->function->yield_type = yielded_type(binder, method);
+    else if (member_has(method, MODIFIER_ASYNC) && !type_is(result, KNOWN_VOID) && result->kind != TYPE_ERROR)
+        result = task_result_type(result);
     binder->routine->result = result ? result : type_error(binder->symbols); // The declaration has been refused.
 }
 
@@ -30,15 +37,20 @@ static void check_hoistable(Binder *binder, Member *method, const Parameter *par
     Span span = parameter->syntax ? parameter->syntax->name_span : method->span;
     bool is_async = member_has(method, MODIFIER_ASYNC);
     if (is_async && method->role != ROLE_LAMBDA) return; // Checked with its declaration.
-    if (parameter->ref) binder_error(binder, span, is_async ? ERROR_ASYNC_REF_PARAMETER : ERROR_ITERATOR_REF_PARAMETER, member_display(method));
-    else if (type_is_ref_struct(parameter->type)) binder_error(binder, span, is_async ? ERROR_ASYNC_REF_STRUCT_PARAMETER : ERROR_ITERATOR_REF_STRUCT_PARAMETER, type_display(parameter->type), type_display(parameter->type));
+    if (parameter->ref)
+        binder_error(binder, span, is_async ? ERROR_ASYNC_REF_PARAMETER : ERROR_ITERATOR_REF_PARAMETER,
+                     member_display(method));
+    else if (type_is_ref_struct(parameter->type))
+        binder_error(binder, span, is_async ? ERROR_ASYNC_REF_STRUCT_PARAMETER : ERROR_ITERATOR_REF_STRUCT_PARAMETER,
+                     type_display(parameter->type), type_display(parameter->type));
 }
 
 void check_parameters(Binder *binder, Member *method) {
     const BoundFunction *function = binder->build->function;
     check_attributes(binder, method->attributes);
     VECTOR_EACH (parameter, method->parameters) {
-        if (function->method == method && (function->yield_type || member_has(method, MODIFIER_ASYNC))) check_hoistable(binder, method, &parameter);
+        if (function->method == method && (function->yield_type || member_has(method, MODIFIER_ASYNC)))
+            check_hoistable(binder, method, &parameter);
         if (!parameter.syntax) continue;
         check_attributes(binder, parameter.syntax->as.parameter.attributes);
         if (parameter.syntax->as.parameter.value) bind_default_value(binder, method, &parameter);
@@ -52,7 +64,8 @@ Bound *bind_local_function(Binder *binder, const Syntax *syntax) {
     BoundFunction *function = build_function(binder->arena, method, binder->build->function);
     Binder inner = binder_enter_function(binder, function);
     inner.scope = method->scope;
-    function->body = binder_block(&inner, BUILD_LIST(inner.build, bind_function_body(&inner, syntax->as.function.body)));
+    function->body =
+        binder_block(&inner, BUILD_LIST(inner.build, bind_function_body(&inner, syntax->as.function.body)));
     check_parameters(&inner, method);
     Bound *node = build_node(binder->build, BOUND_LOCAL_FUNCTION, NULL);
     node->function = function;
@@ -61,7 +74,9 @@ Bound *bind_local_function(Binder *binder, const Syntax *syntax) {
 
 // ---- Constructors ----
 
-static bool is_primary(const Member *constructor) { return constructor->syntax && constructor->syntax->kind == SYNTAX_TYPE; }
+static bool is_primary(const Member *constructor) {
+    return constructor->syntax && constructor->syntax->kind == SYNTAX_TYPE;
+}
 
 static Bound *own_field(Binder *binder, Member *field) {
     Local *self = binder->build->function->this_local;
@@ -74,7 +89,8 @@ static void initialize_fields(Binder *binder, Bound *statements) {
     MemberList fields = type_fields(constructor->owner);
     VECTOR_EACH (field, fields) {
         const Syntax *value = member_initializer(field);
-        if (!value || member_has(field, MODIFIER_CONST) || member_is_static(field) != member_is_static(constructor)) continue;
+        if (!value || member_has(field, MODIFIER_CONST) || member_is_static(field) != member_is_static(constructor))
+            continue;
         Binder outer = *binder;
         if (!is_primary(constructor)) outer.locals = NULL;
         Binder inner = binder_enter_scope(&outer);
@@ -82,7 +98,8 @@ static void initialize_fields(Binder *binder, Bound *statements) {
         inner.scope = field->scope;
         inner.in_initializer = true;
         binder->build->span = value->span;
-        Bound *assign = build_assign(binder->build, own_field(binder, field), bind_variable_initializer(&inner, value, field->type));
+        Bound *assign = build_assign(binder->build, own_field(binder, field),
+                                     bind_variable_initializer(&inner, value, field->type));
         build_append(binder->build, statements, binder_block(&inner, BUILD_LIST(binder->build, assign)));
     }
 }
@@ -90,7 +107,9 @@ static void initialize_fields(Binder *binder, Bound *statements) {
 static void capture_parameters(Binder *binder, Bound *statements) {
     VECTOR_EACH (parameter, binder->build->function->parameters) {
         Member *field = type_captured_parameter(binder_method(binder)->owner, parameter->name);
-        if (field) build_append(binder->build, statements, build_assign(binder->build, own_field(binder, field), build_read(binder->build, parameter)));
+        if (field)
+            build_append(binder->build, statements,
+                         build_assign(binder->build, own_field(binder, field), build_read(binder->build, parameter)));
     }
 }
 
@@ -100,7 +119,8 @@ static Bound *chain_to(Binder *binder, Type *type, const Syntax *arguments, Span
     binder->build->span = span;
     Bound *self = build_read(binder->build, binder->build->function->this_local);
     Bound *call = call_constructor(&inner, type, bind_arguments(&inner, arguments), convert(binder, self, type), span);
-    if (call->kind == BOUND_CALL && call->member == binder_method(binder)) return binder_error(binder, span, ERROR_CONSTRUCTOR_CALLS_ITSELF, member_display(call->member));
+    if (call->kind == BOUND_CALL && call->member == binder_method(binder))
+        return binder_error(binder, span, ERROR_CONSTRUCTOR_CALLS_ITSELF, member_display(call->member));
     return call;
 }
 
@@ -109,7 +129,9 @@ void bind_constructor_prologue(Binder *binder, Bound *statements) {
     Type *owner = constructor->owner;
     const Syntax *syntax = constructor->syntax;
     const Syntax *chain = syntax && !is_primary(constructor) ? syntax->as.constructor.initializer : NULL;
-    const Syntax *arguments = chain ? chain->as.invocation.arguments : is_primary(constructor) ? syntax->as.type.base_arguments : NULL;
+    const Syntax *arguments = chain                     ? chain->as.invocation.arguments
+                              : is_primary(constructor) ? syntax->as.type.base_arguments
+                                                        : NULL;
     Span span = chain ? chain->span : arguments ? arguments->span : constructor->span;
 
     // A struct's `this()` may mean no constructor at all.

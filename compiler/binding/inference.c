@@ -18,7 +18,8 @@ typedef struct {
 } Inference;
 
 static bool is_unfixed(const Inference *inference, const Type *type) {
-    return type->kind == TYPE_PARAMETER && type->ordinal < inference->fixed.count && !inference->fixed.items[type->ordinal];
+    return type->kind == TYPE_PARAMETER && type->ordinal < inference->fixed.count &&
+           !inference->fixed.items[type->ordinal];
 }
 
 // Whether the type mentions the unfixed parameter with that ordinal, or any if it is negative.
@@ -49,8 +50,10 @@ static Type *find_instantiation(Type *type, const TypeDefinition *definition) {
 }
 
 bool infer_can_match(Type *actual, Type *declared) {
-    if (declared->kind == TYPE_PARAMETER || actual->kind == declared->kind) return !declared->definition || find_instantiation(actual, declared->definition);
-    return declared->definition && (find_instantiation(actual, declared->definition) || (actual->kind == TYPE_ARRAY && type_is_span(declared)));
+    if (declared->kind == TYPE_PARAMETER || actual->kind == declared->kind)
+        return !declared->definition || find_instantiation(actual, declared->definition);
+    return declared->definition &&
+           (find_instantiation(actual, declared->definition) || (actual->kind == TYPE_ARRAY && type_is_span(declared)));
 }
 
 static void infer(Inference *inference, Type *actual, Type *declared, BoundSense sense);
@@ -62,10 +65,15 @@ static void infer_element(Inference *inference, Type *actual, Type *declared, Bo
 static void infer_arguments(Inference *inference, Type *actual, Type *declared, BoundSense sense) {
     VECTOR_EACH (argument, actual->arguments) {
         Modifiers variance = actual->definition->type->arguments.items[argument_index]->variance;
-        BoundSense inner = sense == EXACT || !variance ? EXACT : variance == MODIFIER_OUT ? sense : sense == LOWER ? UPPER : LOWER;
+        BoundSense inner = sense == EXACT || !variance ? EXACT
+                           : variance == MODIFIER_OUT  ? sense
+                           : sense == LOWER            ? UPPER
+                                                       : LOWER;
         Type *parameter = declared->arguments.items[argument_index];
-        if (sense == LOWER && (is_nullable(actual) || type_is_tuple(actual))) infer(inference, argument, parameter, LOWER);
-        else infer_element(inference, argument, parameter, inner);
+        if (sense == LOWER && (is_nullable(actual) || type_is_tuple(actual)))
+            infer(inference, argument, parameter, LOWER);
+        else
+            infer_element(inference, argument, parameter, inner);
     }
 }
 
@@ -78,17 +86,21 @@ static void infer(Inference *inference, Type *actual, Type *declared, BoundSense
     if (actual->kind == TYPE_ARRAY && sense != UPPER) {
         bool is_sequence = actual->rank == 1 && sense == LOWER && declared->arguments.count == 1 &&
                            (type_is_span(declared) || find_instantiation(actual, declared->definition));
-        if (is_sequence) infer_element(inference, actual->element, type_first_argument(declared), type_is(declared, KNOWN_SPAN) ? EXACT : LOWER);
+        if (is_sequence)
+            infer_element(inference, actual->element, type_first_argument(declared),
+                          type_is(declared, KNOWN_SPAN) ? EXACT : LOWER);
     }
     if (declared->kind == TYPE_ARRAY || actual->kind == TYPE_ARRAY) {
-        if (actual->kind == declared->kind && actual->rank == declared->rank) infer_element(inference, actual->element, declared->element, sense);
+        if (actual->kind == declared->kind && actual->rank == declared->rank)
+            infer_element(inference, actual->element, declared->element, sense);
         return;
     }
     if (sense == LOWER && type_is(actual, KNOWN_SPAN) && type_is(declared, KNOWN_READ_ONLY_SPAN))
         actual = type_known_of(KNOWN_READ_ONLY_SPAN, type_first_argument(actual));
     if (sense == LOWER) actual = find_instantiation(actual, declared->definition);
     if (sense == UPPER && actual->definition) declared = find_instantiation(declared, actual->definition);
-    if (actual && declared && actual->definition == declared->definition) infer_arguments(inference, actual, declared, sense);
+    if (actual && declared && actual->definition == declared->definition)
+        infer_arguments(inference, actual, declared, sense);
 }
 
 // ---- Fixing ----
@@ -132,7 +144,8 @@ Type *infer_common_type(Binder *binder, const Bound *values) {
     Unknown unknown = {0};
     TypeList *bounds = &unknown.bounds[LOWER];
     BOUND_EACH (value, values) {
-        if (value->type && !(bounds->count && VECTOR_LAST(*bounds) == value->type)) VECTOR_PUSH(binder->arena, bounds, value->type);
+        if (value->type && !(bounds->count && VECTOR_LAST(*bounds) == value->type))
+            VECTOR_PUSH(binder->arena, bounds, value->type);
         Type *natural = is_function(value) ? function_natural_type(binder, value) : NULL;
         if (natural) VECTOR_PUSH(binder->arena, &unknown.natural, natural);
     }
@@ -158,21 +171,25 @@ static void infer_from_function(Inference *inference, Bound *function, Type *dec
     ParameterList parameters = type_delegate_invoke(declared)->parameters;
     if (lambda_has_parameter_types(function)) {
         ParameterList written = function->pending->parameters;
-        for (int i = 0; i < written.count && i < parameters.count; i++) infer(inference, written.items[i].type, parameters.items[i].type, EXACT);
+        for (int i = 0; i < written.count && i < parameters.count; i++)
+            infer(inference, written.items[i].type, parameters.items[i].type, EXACT);
     }
     VECTOR_PUSH(binder->arena, waiting, (Waiting){function, declared, false});
 }
 
-static void infer_from_value(Inference *inference, Bound *value, Type *declared, BoundSense sense, WaitingList *waiting) {
+static void infer_from_value(Inference *inference, Bound *value, Type *declared, BoundSense sense,
+                             WaitingList *waiting) {
     if (!mentions(inference, declared, -1)) return;
     if (is_function(value)) {
         infer_from_function(inference, value, declared, waiting);
     } else if (is_pending(value, PENDING_COLLECTION)) {
         Type *element = collection_element_type(inference->binder, type_without_nullable(declared));
-        BOUND_EACH (item, element ? value->as.pending_node.parts : NULL) infer_from_value(inference, item, element, LOWER, waiting);
+        BOUND_EACH (item, element ? value->as.pending_node.parts : NULL)
+            infer_from_value(inference, item, element, LOWER, waiting);
     } else if (is_pending(value, PENDING_TUPLE) && tuple_arity(value, NULL) == tuple_arity(NULL, declared)) {
         TypeList elements = type_tuple_elements(declared);
-        BOUND_EACH (part, value->as.pending_node.parts) infer_from_value(inference, part, elements.items[part_index], LOWER, waiting);
+        BOUND_EACH (part, value->as.pending_node.parts)
+            infer_from_value(inference, part, elements.items[part_index], LOWER, waiting);
     } else {
         infer(inference, value->type, declared, sense);
     }
@@ -196,8 +213,10 @@ static void infer_from_result(Inference *inference, const Waiting *waiting) {
     }
     Type *result = lambda_result_type(waiting->function, invoke->parameters);
     bool is_async = waiting->function->pending->syntax->modifiers & MODIFIER_ASYNC;
-    if (result && is_async && task_result_type(declared)) infer(inference, task_result_type(result), task_result_type(declared), LOWER);
-    else infer(inference, result, declared, LOWER);
+    if (result && is_async && task_result_type(declared))
+        infer(inference, task_result_type(result), task_result_type(declared), LOWER);
+    else
+        infer(inference, result, declared, LOWER);
 }
 
 // Whether a function that is still waiting may yet give this parameter a bound.

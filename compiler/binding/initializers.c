@@ -10,7 +10,8 @@ static bool is_member_initializer(const Syntax *item) {
 // Whether one of the first `count` items sets that member.
 static bool initializes(const Syntax *items, int count, Name name) {
     for (int i = 0; i < count; i++)
-        if (is_member_initializer(syntax_at(items, i)) && syntax_at(items, i)->as.assignment.left->name == name) return true;
+        if (is_member_initializer(syntax_at(items, i)) && syntax_at(items, i)->as.assignment.left->name == name)
+            return true;
     return false;
 }
 
@@ -19,10 +20,13 @@ static Bound *bind_initialized_member(Binder *binder, Bound *object, const Synta
     MemberList members = lookup_members(binder, object->type, name->name, false);
     int element = type_is_tuple(object->type) ? tuple_find_element(object->type, name->name) : -1;
     if (element >= 0) return tuple_element(binder, object, element);
-    if (!members.count) return report_missing_member(binder, build_node(binder->build, BOUND_TYPE, object->type), name->name, name->span);
+    if (!members.count)
+        return report_missing_member(binder, build_node(binder->build, BOUND_TYPE, object->type), name->name,
+                                     name->span);
     Member *member = members.items[0];
     if (member->kind == MEMBER_METHOD) return binder_error(binder, name->span, ERROR_METHOD_INITIALIZED, name->name);
-    if (member_is_static(member)) return binder_error(binder, name->span, ERROR_STATIC_INITIALIZED, member_display(member));
+    if (member_is_static(member))
+        return binder_error(binder, name->span, ERROR_STATIC_INITIALIZED, member_display(member));
     return access_data(binder, object, member, NULL);
 }
 
@@ -31,7 +35,8 @@ static Bound *bind_initialized_element(Binder *binder, Bound *object, const Synt
     ArgumentList arguments = bind_arguments(binder, element->as.element.arguments);
     for (int i = 0; i < arguments.count; i++) {
         Bound **value = &arguments.items[i].value;
-        if ((*value)->type && !is_constant(*value)) *value = build_temporary(binder->build, statements, settle(binder, *value));
+        if ((*value)->type && !is_constant(*value))
+            *value = build_temporary(binder->build, statements, settle(binder, *value));
     }
     return access_element(binder, object, arguments);
 }
@@ -39,7 +44,8 @@ static Bound *bind_initialized_element(Binder *binder, Bound *object, const Synt
 static void initialize_member(Binder *binder, Bound *object, const Syntax *item, Bound *statements) {
     const Syntax *left = item->as.assignment.left;
     const Syntax *right = item->as.assignment.right;
-    Bound *target = left->kind == SYNTAX_NAME ? bind_initialized_member(binder, object, left) : bind_initialized_element(binder, object, left, statements);
+    Bound *target = left->kind == SYNTAX_NAME ? bind_initialized_member(binder, object, left)
+                                              : bind_initialized_element(binder, object, left, statements);
     if (right->kind == SYNTAX_INITIALIZER) {
         bind_initializer(binder, require_value(binder, target), right, statements);
         return;
@@ -62,17 +68,22 @@ void bind_initializer(Binder *binder, Bound *object, const Syntax *initializer, 
     const Syntax *items = initializer->as.initializer.items;
     bool sets_members = false;
     SYNTAX_EACH (item, items) sets_members |= is_member_initializer(item);
-    if (!sets_members && syntax_count(items) && !is_error(object) && !type_is_subtype(object->type, known(binder, KNOWN_UNTYPED_ENUMERABLE)))
+    if (!sets_members && syntax_count(items) && !is_error(object) &&
+        !type_is_subtype(object->type, known(binder, KNOWN_UNTYPED_ENUMERABLE)))
         object = binder_error(binder, initializer->span, ERROR_NOT_A_COLLECTION, type_display(object->type));
 
     Span outer = binder->build->span;
     SYNTAX_EACH (item, items) {
         binder->build->span = item->span;
         Name name = is_member_initializer(item) ? item->as.assignment.left->name : NULL;
-        if (!sets_members) add_element(binder, object, item, statements);
-        else if (!is_member_initializer(item)) binder_error(binder, item->span, ERROR_INVALID_MEMBER_INITIALIZER);
-        else if (name && initializes(items, item_index, name)) binder_error(binder, item->span, ERROR_MEMBER_INITIALIZED_TWICE, name);
-        else initialize_member(binder, object, item, statements);
+        if (!sets_members)
+            add_element(binder, object, item, statements);
+        else if (!is_member_initializer(item))
+            binder_error(binder, item->span, ERROR_INVALID_MEMBER_INITIALIZER);
+        else if (name && initializes(items, item_index, name))
+            binder_error(binder, item->span, ERROR_MEMBER_INITIALIZED_TWICE, name);
+        else
+            initialize_member(binder, object, item, statements);
     }
     binder->build->span = outer;
 }
@@ -80,8 +91,10 @@ void bind_initializer(Binder *binder, Bound *object, const Syntax *initializer, 
 void check_required_members(Binder *binder, Type *type, const Syntax *initializer) {
     const Syntax *items = initializer ? initializer->as.initializer.items : NULL;
     for (; type && type->definition && !type->definition->is_library; type = type_base(type)) {
-        MemberList members = type_required_members(type);
+        MemberList members = type_declares_required(type) ? type_members(type) : (MemberList){0};
         VECTOR_EACH (member, members)
-            if (!initializes(items, syntax_count(items), member->name)) binder_error(binder, binder->build->span, ERROR_REQUIRED_MEMBER_UNSET, member_display(member));
+            if (member->kind != MEMBER_METHOD && member_has(member, MODIFIER_REQUIRED) &&
+                !initializes(items, syntax_count(items), member->name))
+                binder_error(binder, binder->build->span, ERROR_REQUIRED_MEMBER_UNSET, member_display(member));
     }
 }

@@ -34,7 +34,8 @@ Bound *bind_interpolated(Binder *binder, const Syntax *syntax) {
     }
     if (has_failed) return binder_failed(binder);
     Bound *constant = is_constant_text ? try_concatenate(binder, parts, values) : NULL;
-    return constant ? constant : binder_pending(binder, PENDING_INTERPOLATED, syntax, known(binder, KNOWN_STRING), values);
+    return constant ? constant
+                    : binder_pending(binder, PENDING_INTERPOLATED, syntax, known(binder, KNOWN_STRING), values);
 }
 
 static Bound *bind_alignment(Binder *binder, const Syntax *hole) {
@@ -67,12 +68,16 @@ static Bound *format_with_handler(Binder *binder, const Syntax *syntax, const Bo
         literal_length += is_hole ? 0 : value->constant->text.length;
         build_append(build, ready, is_hole && suspends ? build_temporary(build, statements, value) : value);
     }
-    Type *type = type_library(binder->symbols, "System.Runtime.CompilerServices", "DefaultInterpolatedStringHandler", 0);
+    Type *type =
+        type_library(binder->symbols, "System.Runtime.CompilerServices", "DefaultInterpolatedStringHandler", 0);
     Bound *sizes = BUILD_LIST(build, build_int(build, literal_length), build_int(build, hole_count));
     Bound *handler = build_temporary(build, statements, build_new(build, type_member(type, ".ctor", 2), sizes));
     SYNTAX_EACH (part, parts) {
         Bound *value = bound_at(ready, part_index);
-        build_append(build, statements, part->kind == SYNTAX_HOLE ? append_hole(binder, handler, part, value) : build_invoke(build, handler, "AppendLiteral", BUILD_LIST(build, value)));
+        build_append(build, statements,
+                     part->kind == SYNTAX_HOLE
+                         ? append_hole(binder, handler, part, value)
+                         : build_invoke(build, handler, "AppendLiteral", BUILD_LIST(build, value)));
     }
     return build_sequence(build, statements, build_invoke(build, handler, "ToStringAndClear", build_list(build)));
 }
@@ -80,14 +85,16 @@ static Bound *format_with_handler(Binder *binder, const Syntax *syntax, const Bo
 static Bound *with_doubled_braces(Binder *binder, Text text) {
     VECTOR(uint16_t) units = {0};
     for (int i = 0; i < text.length; i++)
-        for (int copies = text.units[i] == '{' || text.units[i] == '}' ? 2 : 1; copies > 0; copies--) VECTOR_PUSH(binder->arena, &units, text.units[i]);
+        for (int copies = text.units[i] == '{' || text.units[i] == '}' ? 2 : 1; copies > 0; copies--)
+            VECTOR_PUSH(binder->arena, &units, text.units[i]);
     return build_constant(binder->build, known(binder, KNOWN_STRING), (Constant){.text = {units.items, units.count}});
 }
 
 static Bound *format_item(Binder *binder, const Syntax *hole, int number) {
     Bound *alignment = bind_alignment(binder, hole);
     Bound *format = bind_format(binder, hole);
-    const char *width = alignment && !is_error(alignment) ? arena_format(binder->arena, ",%d", (int)alignment->constant->integer) : "";
+    const char *width =
+        alignment && !is_error(alignment) ? arena_format(binder->arena, ",%d", (int)alignment->constant->integer) : "";
     Bound *item = build_string(binder->build, arena_format(binder->arena, "{%d%s%s", number, width, format ? ":" : ""));
     return fold_concat(binder, format ? fold_concat(binder, item, format) : item, build_string(binder->build, "}"));
 }
@@ -99,17 +106,21 @@ static Bound *create_formattable(Binder *binder, const Syntax *parts, const Boun
     Bound *arguments = build_list(build);
     SYNTAX_EACH (part, parts) {
         bool is_hole = part->kind == SYNTAX_HOLE;
-        format = fold_concat(binder, format, is_hole ? format_item(binder, part, bound_count(arguments)) : with_doubled_braces(binder, part->literal.text));
+        format = fold_concat(binder, format,
+                             is_hole ? format_item(binder, part, bound_count(arguments))
+                                     : with_doubled_braces(binder, part->literal.text));
         if (is_hole) build_append(build, arguments, convert(binder, bound_at(values, part_index), object));
     }
     Type *factory = type_library(binder->symbols, "System.Runtime.CompilerServices", "FormattableStringFactory", 0);
-    return build_invoke_static(build, factory, "Create", BUILD_LIST(build, format, build_array(build, object, arguments)));
+    return build_invoke_static(build, factory, "Create",
+                               BUILD_LIST(build, format, build_array(build, object, arguments)));
 }
 
 Bound *interpolated_complete(Binder *binder, Bound *pending, Type *type) {
     const Syntax *syntax = pending->pending->syntax;
     const Bound *values = pending->as.pending_node.parts;
-    if (!type_is(type, KNOWN_STRING)) return convert(binder, create_formattable(binder, syntax->as.interpolated.parts, values), type);
+    if (!type_is(type, KNOWN_STRING))
+        return convert(binder, create_formattable(binder, syntax->as.interpolated.parts, values), type);
     Bound *text = try_concatenate(binder, syntax->as.interpolated.parts, values);
     return text ? text : format_with_handler(binder, syntax, values);
 }

@@ -18,7 +18,9 @@ static JumpTarget find_target(Binder *binder, const Syntax *syntax) {
     }
     if (!syntax->name && binder->switch_labels) return switch_find_label(binder, syntax->as.goto_statement.value);
     JumpTarget target = syntax->name ? binder_find_label(binder, syntax->name) : (JumpTarget){0};
-    if (!target.label) binder_error(binder, syntax->span, syntax->name ? ERROR_NO_SUCH_LABEL : ERROR_GOTO_CASE_OUTSIDE_SWITCH, syntax->name);
+    if (!target.label)
+        binder_error(binder, syntax->span, syntax->name ? ERROR_NO_SUCH_LABEL : ERROR_GOTO_CASE_OUTSIDE_SWITCH,
+                     syntax->name);
     return target;
 }
 
@@ -32,28 +34,40 @@ Bound *bind_jump(Binder *binder, const Syntax *syntax) {
 static Bound *returned_value(Binder *binder, Bound *value, Type *result, Span span) {
     Member *method = binder_method(binder);
     bool is_void = type_is(result, KNOWN_VOID);
-    if (!value) return is_void || result->kind == TYPE_ERROR ? NULL : binder_error(binder, span, ERROR_RETURN_NEEDS_VALUE, type_display(result));
+    if (!value)
+        return is_void || result->kind == TYPE_ERROR
+                   ? NULL
+                   : binder_error(binder, span, ERROR_RETURN_NEEDS_VALUE, type_display(result));
     if (is_error(value)) return value;
     if (is_void) {
-        static const DiagnosticKind errors[2][2] = {{ERROR_RETURN_IN_VOID, ERROR_RETURN_IN_TASK}, {ERROR_RETURN_IN_VOID_LAMBDA, ERROR_RETURN_IN_TASK_LAMBDA}};
+        static const DiagnosticKind errors[2][2] = {{ERROR_RETURN_IN_VOID, ERROR_RETURN_IN_TASK},
+                                                    {ERROR_RETURN_IN_VOID_LAMBDA, ERROR_RETURN_IN_TASK_LAMBDA}};
         return binder_error(binder, span, errors[method->role == ROLE_LAMBDA][!type_is(method->type, KNOWN_VOID)]);
     }
     bool is_reference = value->kind == BOUND_REF;
-    if (is_reference != (method->ref != REF_NONE) && value->kind != BOUND_THROW) return binder_error(binder, span, is_reference ? ERROR_RETURNS_REF_BY_VALUE : ERROR_RETURNS_VALUE_BY_REF);
-    return is_reference ? reference_to(binder, value->as.ref.variable, result, method->ref) : convert(binder, value, result);
+    if (is_reference != (method->ref != REF_NONE) && value->kind != BOUND_THROW)
+        return binder_error(binder, span, is_reference ? ERROR_RETURNS_REF_BY_VALUE : ERROR_RETURNS_VALUE_BY_REF);
+    return is_reference ? reference_to(binder, value->as.ref.variable, result, method->ref)
+                        : convert(binder, value, result);
 }
 
 void return_complete(Binder *binder, Bound *statement, Type *result) {
-    statement->as.return_statement.value = returned_value(binder, statement->as.return_statement.value, result, statement->span);
+    statement->as.return_statement.value =
+        returned_value(binder, statement->as.return_statement.value, result, statement->span);
 }
 
 Bound *bind_return(Binder *binder, const Syntax *value) {
     Builder *build = binder->build;
-    Bound *statement = build_return(build, !value ? NULL : value->kind == SYNTAX_REF ? bind_reference(binder, value->as.ref.operand, NULL, REF_READONLY) : bind_operand(binder, value));
+    Bound *statement = build_return(build, !value ? NULL
+                                           : value->kind == SYNTAX_REF
+                                               ? bind_reference(binder, value->as.ref.operand, NULL, REF_READONLY)
+                                               : bind_operand(binder, value));
     if (binder->finally_depth) return binder_error(binder, build->span, ERROR_LEAVES_FINALLY);
     if (build->function->yield_type) return binder_error(binder, build->span, ERROR_RETURN_IN_ITERATOR);
-    if (binder->routine->result) return_complete(binder, statement, binder->routine->result);
-    else VECTOR_PUSH(binder->arena, &binder->routine->returns, statement);
+    if (binder->routine->result)
+        return_complete(binder, statement, binder->routine->result);
+    else
+        VECTOR_PUSH(binder->arena, &binder->routine->returns, statement);
     return statement;
 }
 
@@ -62,7 +76,8 @@ Bound *bind_yield(Binder *binder, const Syntax *syntax) {
     if (!type) return binder_error(binder, syntax->span, ERROR_YIELD_IN_LAMBDA);
     if (binder->finally_depth) return binder_error(binder, syntax->span, ERROR_YIELD_IN_FINALLY);
     if (!syntax->as.yield.value) return build_return(binder->build, NULL);
-    if (binder->in_catch || binder->in_guarded_try) return binder_error(binder, syntax->span, binder->in_catch ? ERROR_YIELD_IN_CATCH : ERROR_YIELD_IN_GUARDED_TRY);
+    if (binder->in_catch || binder->in_guarded_try)
+        return binder_error(binder, syntax->span, binder->in_catch ? ERROR_YIELD_IN_CATCH : ERROR_YIELD_IN_GUARDED_TRY);
     Bound *node = build_node(binder->build, BOUND_YIELD, NULL);
     node->as.yield.value = bind_as(binder, syntax->as.yield.value, type);
     return node;
@@ -71,7 +86,8 @@ Bound *bind_yield(Binder *binder, const Syntax *syntax) {
 Bound *bind_throw(Binder *binder, const Syntax *syntax) {
     const Syntax *operand = syntax->as.throw_expression.operand;
     if (!operand && !binder->in_catch) return binder_error(binder, syntax->span, ERROR_RETHROW_OUTSIDE_CATCH);
-    if (!operand && binder->finally_depth > binder->catch_finally_depth) return binder_error(binder, syntax->span, ERROR_RETHROW_IN_FINALLY);
+    if (!operand && binder->finally_depth > binder->catch_finally_depth)
+        return binder_error(binder, syntax->span, ERROR_RETHROW_IN_FINALLY);
     Bound *node = build_throw(binder->build, operand ? bind_as(binder, operand, known(binder, KNOWN_EXCEPTION)) : NULL);
     node->type = NULL;
     return node;

@@ -26,9 +26,11 @@ Bound *bind_lambda(Binder *binder, const Syntax *syntax) {
         const Syntax *type = parameter->as.parameter.type;
         Name name = discard_count > 1 && name_is(parameter->name, "_") ? NULL : parameter->name;
         VECTOR_EACH (earlier, pending->parameters)
-            if (name && earlier.name == name) return binder_error(binder, parameter->name_span, ERROR_LAMBDA_PARAMETER_REPEATED, name);
+            if (name && earlier.name == name)
+                return binder_error(binder, parameter->name_span, ERROR_LAMBDA_PARAMETER_REPEATED, name);
         VECTOR_PUSH(binder->arena, &pending->parameters,
-                    (Parameter){name, type ? binder_type(binder, type) : NULL, ref_kind_of_modifiers(parameter->modifiers), parameter->modifiers, parameter});
+                    (Parameter){name, type ? binder_type(binder, type) : NULL,
+                                ref_kind_of_modifiers(parameter->modifiers), parameter->modifiers, parameter});
     }
     return node;
 }
@@ -42,7 +44,8 @@ bool lambda_has_parameter_types(const Bound *lambda) {
 static ParameterList parameters_for(const Bound *lambda, ParameterList wanted) {
     ParameterList parameters = {0};
     VECTOR_EACH (parameter, wanted) {
-        Parameter own = parameters_of(lambda) ? lambda->pending->parameters.items[parameter_index] : (Parameter){.ref = parameter.ref};
+        Parameter own = parameters_of(lambda) ? lambda->pending->parameters.items[parameter_index]
+                                              : (Parameter){.ref = parameter.ref};
         if (!own.type) own.type = parameter.type;
         VECTOR_PUSH(lambda->pending->context->arena, &parameters, own);
     }
@@ -52,8 +55,8 @@ static ParameterList parameters_for(const Bound *lambda, ParameterList wanted) {
 static Attempt *new_attempt(const Bound *lambda, ParameterList parameters) {
     const Syntax *syntax = lambda->pending->syntax;
     Binder context = binder_quiet(lambda->pending->context);
-    Member *method = member_synthesise(binder_own_type(&context), MEMBER_METHOD, binder_name(&context, "lambda"), syntax->modifiers & MODIFIER_ASYNC,
-                                       binder_type_parameters(&context), false);
+    Member *method = member_synthesise(binder_own_type(&context), MEMBER_METHOD, binder_name(&context, "lambda"),
+                                       syntax->modifiers & MODIFIER_ASYNC, binder_type_parameters(&context), false);
     method->role = ROLE_LAMBDA;
     method->syntax = syntax;
     method->span = syntax->name_span;
@@ -62,11 +65,14 @@ static Attempt *new_attempt(const Bound *lambda, ParameterList parameters) {
 
     Attempt *attempt = ARENA_NEW(context.arena, Attempt);
     attempt->binder = binder_enter_function(&context, build_function(context.arena, method, context.build->function));
-    function_of(attempt)->body = binder_block(&attempt->binder, BUILD_LIST(attempt->binder.build, bind_function_body(&attempt->binder, syntax->as.lambda.body)));
+    function_of(attempt)->body =
+        binder_block(&attempt->binder,
+                     BUILD_LIST(attempt->binder.build, bind_function_body(&attempt->binder, syntax->as.lambda.body)));
     attempt->results = build_list(context.build);
     VECTOR_EACH (statement, attempt->binder.routine->returns) {
         Bound *value = statement->as.return_statement.value;
-        build_append(context.build, attempt->results, value && value->kind == BOUND_REF ? value->as.ref.variable : value);
+        build_append(context.build, attempt->results,
+                     value && value->kind == BOUND_REF ? value->as.ref.variable : value);
     }
     return attempt;
 }
@@ -79,7 +85,8 @@ static Attempt *attempt_with(const Bound *lambda, ParameterList wanted) {
     VECTOR_EACH (attempt, pending->attempts) {
         ParameterList tried = function_of(attempt)->method->parameters;
         bool is_same = !attempt->is_spent && tried.count == parameters.count;
-        for (int i = 0; is_same && i < tried.count; i++) is_same = tried.items[i].type == parameters.items[i].type && tried.items[i].ref == parameters.items[i].ref;
+        for (int i = 0; is_same && i < tried.count; i++)
+            is_same = tried.items[i].type == parameters.items[i].type && tried.items[i].ref == parameters.items[i].ref;
         if (is_same) return attempt;
     }
     VECTOR_PUSH(pending->context->arena, &pending->attempts, new_attempt(lambda, parameters));
@@ -91,7 +98,8 @@ Type *lambda_result_type(Bound *lambda, ParameterList parameters) {
     Attempt *attempt = attempt_with(lambda, parameters);
     if (!attempt) return NULL;
     Binder *binder = &attempt->binder;
-    Type *type = bound_count(attempt->results) ? infer_common_type(binder, attempt->results) : known(binder, KNOWN_VOID);
+    Type *type =
+        bound_count(attempt->results) ? infer_common_type(binder, attempt->results) : known(binder, KNOWN_VOID);
     if (!type || !is_async(lambda)) return type;
     return type_is(type, KNOWN_VOID) ? known(binder, KNOWN_TASK) : type_known_of(KNOWN_TASK_OF, type);
 }
@@ -106,7 +114,8 @@ static bool check_signature_fits(Binder *binder, const Bound *lambda, Type *dele
     const Pending *pending = lambda->pending;
     int before = binder->diagnostics->errors.count;
     if (parameters_of(lambda) && pending->parameters.count != invoke->parameters.count) {
-        binder_error(binder, lambda->span, ERROR_DELEGATE_ARGUMENT_COUNT, type_display(delegate), pending->parameters.count);
+        binder_error(binder, lambda->span, ERROR_DELEGATE_ARGUMENT_COUNT, type_display(delegate),
+                     pending->parameters.count);
         return false;
     }
     VECTOR_EACH (own, pending->parameters) {
@@ -114,8 +123,10 @@ static bool check_signature_fits(Binder *binder, const Bound *lambda, Type *dele
         if (own.ref != wanted.ref || (own.type && own.type->kind != TYPE_ERROR && !type_same(own.type, wanted.type)))
             binder_error(binder, lambda->span, ERROR_LAMBDA_PARAMETER_TYPE, type_display(delegate), own_index + 1);
     }
-    if (pending->result && !type_same(pending->result, invoke->type)) binder_error(binder, lambda->span, ERROR_LAMBDA_RESULT_TYPE, type_display(delegate));
-    if (!returned_type(lambda, invoke)) binder_error(binder, lambda->span, ERROR_ASYNC_LAMBDA_RESULT, type_display(delegate));
+    if (pending->result && !type_same(pending->result, invoke->type))
+        binder_error(binder, lambda->span, ERROR_LAMBDA_RESULT_TYPE, type_display(delegate));
+    if (!returned_type(lambda, invoke))
+        binder_error(binder, lambda->span, ERROR_ASYNC_LAMBDA_RESULT, type_display(delegate));
     return binder->diagnostics->errors.count == before;
 }
 
@@ -133,17 +144,20 @@ bool lambda_converts(Binder *binder, Bound *lambda, Type *to) {
     if (!check_signature_fits(&quiet, lambda, to)) return false;
     Member *invoke = type_delegate_invoke(to);
     Attempt *attempt = attempt_with(lambda, invoke->parameters);
-    return !attempt->binder.diagnostics->errors.count && results_fit(attempt, lambda->pending->syntax->as.lambda.body, returned_type(lambda, invoke));
+    return !attempt->binder.diagnostics->errors.count &&
+           results_fit(attempt, lambda->pending->syntax->as.lambda.body, returned_type(lambda, invoke));
 }
 
 static void report_attempt(Binder *binder, const Attempt *attempt) {
-    VECTOR_EACH (error, attempt->binder.diagnostics->errors) VECTOR_PUSH(binder->arena, &binder->diagnostics->errors, error);
+    VECTOR_EACH (error, attempt->binder.diagnostics->errors)
+        VECTOR_PUSH(binder->arena, &binder->diagnostics->errors, error);
 }
 
 bool lambda_report_body(Binder *binder, Bound *lambda) {
     const Attempt *mildest = NULL;
     VECTOR_EACH (attempt, lambda->pending->attempts)
-        if (!mildest || attempt->binder.diagnostics->errors.count < mildest->binder.diagnostics->errors.count) mildest = attempt;
+        if (!mildest || attempt->binder.diagnostics->errors.count < mildest->binder.diagnostics->errors.count)
+            mildest = attempt;
     if (mildest) report_attempt(binder, mildest);
     return mildest && mildest->binder.diagnostics->errors.count;
 }
@@ -161,10 +175,12 @@ Bound *lambda_convert(Binder *binder, Bound *lambda, Type *to) {
     Type *result = returned_type(lambda, invoke);
     if (body->kind != SYNTAX_BLOCK && type_is(result, KNOWN_VOID)) {
         Bound *statements = function->body->as.block.statements;
-        statements->list.items[0] = discard_value(&attempt->binder, body, bound_at(statements, 0)->as.return_statement.value);
+        statements->list.items[0] =
+            discard_value(&attempt->binder, body, bound_at(statements, 0)->as.return_statement.value);
     } else {
         VECTOR_EACH (statement, attempt->binder.routine->returns) return_complete(&attempt->binder, statement, result);
-        if (!attempt->binder.routine->returns.count && !attempt->binder.diagnostics->errors.count && !results_fit(attempt, body, result))
+        if (!attempt->binder.routine->returns.count && !attempt->binder.diagnostics->errors.count &&
+            !results_fit(attempt, body, result))
             binder_error(&attempt->binder, lambda->span, ERROR_LAMBDA_RETURNS_NOTHING, type_display(to));
     }
     check_parameters(&attempt->binder, function->method);
@@ -177,5 +193,7 @@ Bound *lambda_convert(Binder *binder, Bound *lambda, Type *to) {
 Type *lambda_natural_type(Binder *binder, Bound *lambda) {
     if (!lambda_has_parameter_types(lambda)) return NULL;
     Type *result = lambda_result_type(lambda, lambda->pending->parameters);
-    return result ? delegate_type_for(binder, lambda->pending->parameters, result, ref_kind_of_type(lambda->pending->syntax->as.lambda.type)) : NULL;
+    return result ? delegate_type_for(binder, lambda->pending->parameters, result,
+                                      ref_kind_of_type(lambda->pending->syntax->as.lambda.type))
+                  : NULL;
 }

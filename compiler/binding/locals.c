@@ -4,20 +4,27 @@
 static Bound *bind_implicit_value(Binder *binder, const Syntax *declarator) {
     const Syntax *syntax = declarator->as.declarator.value;
     if (!syntax) return binder_error(binder, declarator->span, ERROR_VAR_NEEDS_VALUE);
-    if (syntax->kind == SYNTAX_INITIALIZER) return binder_error(binder, declarator->span, ERROR_VAR_WITH_ARRAY_INITIALIZER);
+    if (syntax->kind == SYNTAX_INITIALIZER)
+        return binder_error(binder, declarator->span, ERROR_VAR_WITH_ARRAY_INITIALIZER);
     if (syntax->kind == SYNTAX_NEW_ARRAY && (syntax->modifiers & MODIFIER_STACKALLOC))
         return binder_error(binder, syntax->span, ERROR_NOT_SUPPORTED, "'stackalloc' into a pointer");
     Bound *value = bind_operand(binder, syntax);
-    bool has_no_type = is_null_literal(value) || type_is(value->type, KNOWN_VOID) || (is_pending(value, PENDING_TUPLE) && !value->type);
-    return has_no_type ? binder_error(binder, declarator->span, ERROR_VAR_FROM_TYPELESS, binder_describe(value)) : settle(binder, value);
+    bool has_no_type = is_null_literal(value) || type_is(value->type, KNOWN_VOID) ||
+                       (is_pending(value, PENDING_TUPLE) && !value->type);
+    return has_no_type ? binder_error(binder, declarator->span, ERROR_VAR_FROM_TYPELESS, binder_describe(value))
+                       : settle(binder, value);
 }
 
 // `type` is NULL for `var`. Returns NULL if there is no initialiser and none is needed.
 static Bound *bind_initial_value(Binder *binder, const Syntax *declarator, Type *type, RefKind ref) {
     const Syntax *syntax = declarator->as.declarator.value;
     bool is_reference = syntax && syntax->kind == SYNTAX_REF;
-    if (ref && !is_reference) return binder_error(binder, declarator->span, syntax ? ERROR_REF_LOCAL_FROM_VALUE : ERROR_REF_LOCAL_NEEDS_VALUE);
-    if (is_reference) return ref ? bind_reference(binder, syntax->as.ref.operand, type, ref) : binder_error(binder, declarator->span, ERROR_VALUE_LOCAL_FROM_REF);
+    if (ref && !is_reference)
+        return binder_error(binder, declarator->span,
+                            syntax ? ERROR_REF_LOCAL_FROM_VALUE : ERROR_REF_LOCAL_NEEDS_VALUE);
+    if (is_reference)
+        return ref ? bind_reference(binder, syntax->as.ref.operand, type, ref)
+                   : binder_error(binder, declarator->span, ERROR_VALUE_LOCAL_FROM_REF);
     if (!type) return bind_implicit_value(binder, declarator);
     return syntax ? bind_variable_initializer(binder, syntax, type) : NULL;
 }
@@ -33,7 +40,8 @@ static Type *declared_type(Binder *binder, const Syntax *syntax) {
     if (binder_is_var(binder, syntax)) return NULL;
     Type *type = binder_type(binder, syntax);
     if (type_is(type, KNOWN_VOID)) return binder_error(binder, syntax->span, ERROR_VOID_LOCAL)->type;
-    if (type->definition && (type->definition->modifiers & MODIFIER_STATIC)) return binder_error(binder, syntax->span, ERROR_STATIC_LOCAL_TYPE, type_display(type))->type;
+    if (type->definition && (type->definition->modifiers & MODIFIER_STATIC))
+        return binder_error(binder, syntax->span, ERROR_STATIC_LOCAL_TYPE, type_display(type))->type;
     return type;
 }
 
@@ -56,22 +64,28 @@ Bound *bind_constant_initializer(Binder *binder, Name name, Span span, const Syn
     if (type_is_value(type) && !type_is_primitive(type) && !type_is_numeric(type) && type->kind != TYPE_ENUM)
         return binder_error(binder, span, ERROR_TYPE_CANNOT_BE_CONSTANT, type_display(type));
     Bound *value = bind_as(binder, syntax, type);
-    return is_constant(value) || is_error(value) ? value : binder_error(binder, syntax->span, ERROR_VALUE_NOT_CONSTANT, name);
+    return is_constant(value) || is_error(value) ? value
+                                                 : binder_error(binder, syntax->span, ERROR_VALUE_NOT_CONSTANT, name);
 }
 
 static void declare_constant(Binder *binder, const Syntax *locals, const Syntax *declarator) {
     Type *type = declared_type(binder, locals->as.locals.type);
-    Bound *value = type ? bind_constant_initializer(binder, declarator->name, declarator->span, declarator->as.declarator.value, type) : binder_error(binder, locals->span, ERROR_CONST_VAR);
+    Bound *value = type ? bind_constant_initializer(binder, declarator->name, declarator->span,
+                                                    declarator->as.declarator.value, type)
+                        : binder_error(binder, locals->span, ERROR_CONST_VAR);
     binder_reserve(binder, declarator->name, declarator->name_span)->constant = value;
 }
 
 Bound *bind_locals(Binder *binder, const Syntax *syntax) {
     const Syntax *declarators = syntax->as.locals.declarators;
-    if (syntax_count(declarators) > 1 && binder_is_var(binder, syntax->as.locals.type)) binder_error(binder, syntax->span, ERROR_VAR_DECLARES_SEVERAL);
+    if (syntax_count(declarators) > 1 && binder_is_var(binder, syntax->as.locals.type))
+        binder_error(binder, syntax->span, ERROR_VAR_DECLARES_SEVERAL);
     Bound *statements = build_list(binder->build);
     SYNTAX_EACH (declarator, declarators) {
-        if (syntax->modifiers & MODIFIER_CONST) declare_constant(binder, syntax, declarator);
-        else build_append(binder->build, statements, bind_declarator(binder, syntax, declarator));
+        if (syntax->modifiers & MODIFIER_CONST)
+            declare_constant(binder, syntax, declarator);
+        else
+            build_append(binder->build, statements, bind_declarator(binder, syntax, declarator));
     }
     return bound_count(statements) == 1 ? bound_at(statements, 0) : build_block(binder->build, statements);
 }

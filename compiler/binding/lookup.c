@@ -2,7 +2,9 @@
 #include "compiler/binding/binder.h"
 
 bool binder_can_access(Binder *binder, Member *member, Type *receiver) {
-    if (member_has(member, MODIFIER_PUBLIC) || (binder->member && binder->member->is_synthesised && member->owner->definition->is_library)) return true;
+    if (member_has(member, MODIFIER_PUBLIC) ||
+        (binder->member && binder->member->is_synthesised && member->owner->definition->is_library))
+        return true;
     bool is_plain = member_is_static(member) || (receiver && receiver == binder->base_access);
     return member_is_accessible(member, binder->scope->within, is_plain ? NULL : receiver);
 }
@@ -20,7 +22,9 @@ TypeList lookup_path(Binder *binder, Type *type) {
     return path;
 }
 
-static bool is_overloadable(const Member *member) { return member->kind == MEMBER_METHOD || member->parameters.count > 0; }
+static bool is_overloadable(const Member *member) {
+    return member->kind == MEMBER_METHOD || member->parameters.count > 0;
+}
 
 static bool is_invocable(const Member *member) {
     return member->kind == MEMBER_METHOD || member->type->kind == TYPE_DELEGATE || member->type->kind == TYPE_ERROR;
@@ -29,7 +33,9 @@ static bool is_invocable(const Member *member) {
 static bool is_overridden_in(MemberList found, Member *member) {
     if (!member_is_virtual(member)) return false;
     VECTOR_EACH (earlier, found)
-        if (member_has(earlier, MODIFIER_OVERRIDE) && member_original(earlier)->definition == member_original(member)->definition) return true;
+        if (member_has(earlier, MODIFIER_OVERRIDE) &&
+            member_original(earlier)->definition == member_original(member)->definition)
+            return true;
     return false;
 }
 
@@ -73,7 +79,8 @@ Member *lookup_inaccessible(Binder *binder, Type *type, Name name) {
 Member *lookup_property(Binder *binder, Type *type, const char *name) {
     MemberList found = lookup_members(binder, type, binder_name(binder, name), false);
     Member *member = found.count ? found.items[0] : NULL;
-    return member && member->kind == MEMBER_PROPERTY && !member_is_static(member) && member_getter(member) ? member : NULL;
+    return member && member->kind == MEMBER_PROPERTY && !member_is_static(member) && member_getter(member) ? member
+                                                                                                           : NULL;
 }
 
 void lookup_offer_members(Binder *binder, Type *type, Spelling *spelling) {
@@ -81,6 +88,7 @@ void lookup_offer_members(Binder *binder, Type *type, Spelling *spelling) {
     VECTOR_EACH (owner, path) {
         MemberList members = type_members(owner);
         VECTOR_EACH (member, members)
-            if (member->role == ROLE_ORDINARY && binder_can_access(binder, member, type)) spelling_offer(spelling, member->name);
+            if (member->role == ROLE_ORDINARY && binder_can_access(binder, member, type))
+                spelling_offer(spelling, member->name);
     }
 }

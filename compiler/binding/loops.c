@@ -6,7 +6,8 @@ typedef struct {
 } LoopLabels;
 
 static LoopLabels new_labels(Binder *binder) {
-    return (LoopLabels){{build_label(binder->build), binder->finally_depth}, {build_label(binder->build), binder->finally_depth}};
+    return (LoopLabels){{build_label(binder->build), binder->finally_depth},
+                        {build_label(binder->build), binder->finally_depth}};
 }
 
 static Bound *bind_body(const Binder *binder, const LoopLabels *labels, const Syntax *body) {
@@ -31,8 +32,12 @@ static Bound *bind_each(Binder *binder, const Syntax *statements) {
 
 Bound *bind_loop(Binder *binder, const Syntax *syntax) {
     bool is_for = syntax->kind == SYNTAX_FOR;
-    const Syntax *condition = is_for ? syntax->as.for_statement.condition : syntax->kind == SYNTAX_DO ? syntax->as.do_statement.condition : syntax->as.while_statement.condition;
-    const Syntax *body = is_for ? syntax->as.for_statement.body : syntax->kind == SYNTAX_DO ? syntax->as.do_statement.body : syntax->as.while_statement.body;
+    const Syntax *condition = is_for                      ? syntax->as.for_statement.condition
+                              : syntax->kind == SYNTAX_DO ? syntax->as.do_statement.condition
+                                                          : syntax->as.while_statement.condition;
+    const Syntax *body = is_for                      ? syntax->as.for_statement.body
+                         : syntax->kind == SYNTAX_DO ? syntax->as.do_statement.body
+                                                     : syntax->as.while_statement.body;
 
     Binder whole = binder_enter_scope(binder);
     Bound *initializers = is_for ? bind_each(&whole, syntax->as.for_statement.initializers) : NULL;
@@ -66,7 +71,8 @@ static Bound *get_enumerator(Binder *binder, Bound *collection, bool is_async) {
     const char *name = is_async ? "GetAsyncEnumerator" : "GetEnumerator";
     bool has_own = lookup_members(binder, collection->type, binder_name(binder, name), true).count > 0;
     Type *interface = has_own ? NULL : find_enumerable_interface(binder, collection->type, is_async);
-    return try_call_by_name(binder, interface ? convert(binder, collection, interface) : collection, name, (ArgumentList){0});
+    return try_call_by_name(binder, interface ? convert(binder, collection, interface) : collection, name,
+                            (ArgumentList){0});
 }
 
 // An enumerator that is not known to be disposable may still turn out to be.
@@ -94,7 +100,9 @@ bool enumeration_begin(Binder *binder, Bound *collection, bool is_async, Enumera
     if (is_error(collection)) return false;
     if (!is_async && begin_indexed(binder, enumeration)) return true;
     Bound *created = get_enumerator(binder, collection, is_async);
-    if (!created) binder_error(binder, collection->span, is_async ? ERROR_NOT_ASYNC_ENUMERABLE : ERROR_NOT_ENUMERABLE, type_display(collection->type));
+    if (!created)
+        binder_error(binder, collection->span, is_async ? ERROR_NOT_ASYNC_ENUMERABLE : ERROR_NOT_ENUMERABLE,
+                     type_display(collection->type));
     if (!created || is_error(created)) return false;
 
     enumeration->setup = build_list(binder->build);
@@ -127,25 +135,30 @@ Bound *enumeration_end(Binder *binder, const Enumeration *enumeration, Bound *bo
     Bound *loop = create_loop(binder, next, done);
     loop->as.loop.condition = enumeration->move_next;
     loop->as.loop.body = body;
-    build_append(build, enumeration->setup, enumeration->dispose ? build_try_finally(build, loop, enumeration->dispose) : loop);
+    build_append(build, enumeration->setup,
+                 enumeration->dispose ? build_try_finally(build, loop, enumeration->dispose) : loop);
     return build_block(build, enumeration->setup);
 }
 
 Type *enumerated_type(Binder *binder, Type *collection) {
     Binder quiet = binder_quiet(binder);
     Enumeration enumeration;
-    return enumeration_begin(&quiet, build_node(binder->build, BOUND_DEFAULT, collection), false, &enumeration) ? enumeration.current->type : NULL;
+    return enumeration_begin(&quiet, build_node(binder->build, BOUND_DEFAULT, collection), false, &enumeration)
+               ? enumeration.current->type
+               : NULL;
 }
 
 static Bound *assign_iteration_variable(Binder *binder, const Syntax *variable, Bound *current) {
-    if (is_deconstruction(variable)) return deconstruct_into(binder, bind_deconstruction_targets(binder, variable), current, false);
+    if (is_deconstruction(variable))
+        return deconstruct_into(binder, bind_deconstruction_targets(binder, variable), current, false);
     const Syntax *type_syntax = variable->as.declaration.type;
     const Syntax *designation = variable->as.declaration.designation;
     Type *type = binder_is_var(binder, type_syntax) ? current->type : binder_type(binder, type_syntax);
     Local *local = binder_declare(binder, designation->name, designation->span, type);
     local->ref = ref_kind_of_type(type_syntax);
     bool is_reference = current->kind == BOUND_LOCAL ? current->local->ref : bound_is_variable(current);
-    if (local->ref && !is_reference && !is_error(current)) return binder_error(binder, variable->span, ERROR_NOT_A_VARIABLE);
+    if (local->ref && !is_reference && !is_error(current))
+        return binder_error(binder, variable->span, ERROR_NOT_A_VARIABLE);
     Bound *value = local->ref ? reference_to(binder, current, type, local->ref) : cast(binder, current, type);
     Bound *assign = build_assign(binder->build, build_read(binder->build, local), value);
     assign->flags |= BOUND_IS_DECLARATION;
@@ -155,13 +168,17 @@ static Bound *assign_iteration_variable(Binder *binder, const Syntax *variable, 
 Bound *bind_foreach(Binder *binder, const Syntax *syntax) {
     Binder whole = binder_enter_scope(binder);
     Enumeration enumeration;
-    bool is_valid = enumeration_begin(&whole, bind_value(&whole, syntax->as.foreach.collection), syntax->modifiers & MODIFIER_AWAIT, &enumeration);
+    bool is_valid = enumeration_begin(&whole, bind_value(&whole, syntax->as.foreach.collection),
+                                      syntax->modifiers & MODIFIER_AWAIT, &enumeration);
 
     Binder pass = binder_enter_scope(&whole);
-    Bound *assign = assign_iteration_variable(&pass, syntax->as.foreach.variable, is_valid ? enumeration.current : binder_failed(binder));
+    Bound *assign = assign_iteration_variable(&pass, syntax->as.foreach.variable,
+                                              is_valid ? enumeration.current : binder_failed(binder));
     VECTOR_EACH (local, *pass.locals->locals) local->modifiers |= MODIFIER_READONLY;
     LoopLabels labels = new_labels(binder);
-    Bound *body = binder_block(&pass, BUILD_LIST(binder->build, assign, bind_body(&pass, &labels, syntax->as.foreach.body)));
+    Bound *body =
+        binder_block(&pass, BUILD_LIST(binder->build, assign, bind_body(&pass, &labels, syntax->as.foreach.body)));
     if (!is_valid) return binder_failed(binder);
-    return binder_block(&whole, BUILD_LIST(binder->build, enumeration_end(&whole, &enumeration, body, labels.next.label, labels.done.label)));
+    return binder_block(&whole, BUILD_LIST(binder->build, enumeration_end(&whole, &enumeration, body, labels.next.label,
+                                                                          labels.done.label)));
 }

@@ -79,11 +79,13 @@ Bound *access_methods(Binder *binder, Bound *receiver, Name name, MemberList met
 
 Bound *report_missing_instance(Binder *binder, Member *member, Span span) {
     bool is_field_initializer = binder->in_initializer && binder->member->kind == MEMBER_FIELD;
-    return binder_error(binder, span, is_field_initializer ? ERROR_INITIALIZER_USES_INSTANCE : ERROR_INSTANCE_REQUIRED, member_display(member));
+    return binder_error(binder, span, is_field_initializer ? ERROR_INITIALIZER_USES_INSTANCE : ERROR_INSTANCE_REQUIRED,
+                        member_display(member));
 }
 
 Bound *access_found(Binder *binder, Bound *receiver, MemberList members, const Syntax *syntax) {
-    const Syntax *type_arguments = syntax->kind == SYNTAX_NAME ? syntax->as.simple.type_arguments : syntax->as.member.type_arguments;
+    const Syntax *type_arguments =
+        syntax->kind == SYNTAX_NAME ? syntax->as.simple.type_arguments : syntax->as.member.type_arguments;
     Member *first = members.count ? members.items[0] : NULL;
     if (!first || first->kind == MEMBER_METHOD) {
         Bound *group = access_methods(binder, receiver, syntax->name, members);
@@ -92,9 +94,11 @@ Bound *access_found(Binder *binder, Bound *receiver, MemberList members, const S
             VECTOR_PUSH(binder->arena, &group->pending->type_arguments, binder_type(binder, argument));
         return group;
     }
-    if (type_arguments) return binder_error(binder, syntax->name_span, ERROR_MEMBER_TAKES_NO_TYPE_ARGUMENTS, member_display(first));
+    if (type_arguments)
+        return binder_error(binder, syntax->name_span, ERROR_MEMBER_TAKES_NO_TYPE_ARGUMENTS, member_display(first));
     bool has_instance = receiver->kind != BOUND_TYPE;
-    if (member_is_static(first) && has_instance) return binder_error(binder, syntax->span, ERROR_STATIC_THROUGH_INSTANCE, member_display(first));
+    if (member_is_static(first) && has_instance)
+        return binder_error(binder, syntax->span, ERROR_STATIC_THROUGH_INSTANCE, member_display(first));
     if (!member_is_static(first) && !has_instance && !binder->in_nameof)
         return binder_error(binder, syntax->span, ERROR_INSTANCE_REQUIRED, member_display(first));
     return access_data(binder, receiver, first, NULL);
@@ -115,17 +119,21 @@ Bound *report_missing_member(Binder *binder, Bound *receiver, Name name, Span sp
     if (lookup_members(binder, type, name, false).count) return binder_error(binder, span, ERROR_NOT_INVOCABLE, name);
     Member *hidden = lookup_inaccessible(binder, type, name);
     if (hidden && binder_can_access(binder, hidden, NULL))
-        return binder_error(binder, span, ERROR_PROTECTED_THROUGH_OTHER_TYPE, member_display(hidden), type_display(type));
+        return binder_error(binder, span, ERROR_PROTECTED_THROUGH_OTHER_TYPE, member_display(hidden),
+                            type_display(type));
     if (hidden) return binder_error(binder, span, ERROR_MEMBER_INACCESSIBLE, member_display(hidden));
 
     Spelling spelling = {.word = name};
     lookup_offer_members(binder, type, &spelling);
     if (is_reflection(type) && !spelling.best)
-        return binder_error(binder, span, ERROR_NOT_SUPPORTED, arena_format(binder->arena, "reflection ('Type.%s')", name));
+        return binder_error(binder, span, ERROR_NOT_SUPPORTED,
+                            arena_format(binder->arena, "reflection ('Type.%s')", name));
     bool is_static = receiver->kind == BOUND_TYPE || is_base_access(receiver);
-    Bound *error = binder_error(binder, span, is_static ? ERROR_NO_STATIC_MEMBER : ERROR_NO_INSTANCE_MEMBER, type_display(type), name);
+    Bound *error = binder_error(binder, span, is_static ? ERROR_NO_STATIC_MEMBER : ERROR_NO_INSTANCE_MEMBER,
+                                type_display(type), name);
     Member *length = name_is(name, "Length") || name_is(name, "Count") ? countable_length(binder, type) : NULL;
-    if (length || spelling.best) diagnostics_note(binder->diagnostics, "help: did you mean '%s'?", length ? length->name : spelling.best);
+    if (length || spelling.best)
+        diagnostics_note(binder->diagnostics, "help: did you mean '%s'?", length ? length->name : spelling.best);
     return error;
 }
 
@@ -139,6 +147,7 @@ Bound *access_member(Binder *binder, Bound *receiver, const Syntax *syntax, bool
 
     Binder through = binder_through(binder, receiver);
     MemberList members = lookup_members(&through, type, syntax->name, is_invoked);
-    if (members.count || (is_value && has_extension(binder, syntax->name))) return access_found(binder, receiver, members, syntax);
+    if (members.count || (is_value && has_extension(binder, syntax->name)))
+        return access_found(binder, receiver, members, syntax);
     return report_missing_member(binder, receiver, syntax->name, syntax->name_span);
 }

@@ -66,7 +66,8 @@ static bool find_meaning(Binder *binder, const Syntax *syntax, bool is_invoked, 
     Name name = syntax->name;
     int arity = syntax_count(syntax->as.simple.type_arguments);
     if (syntax->modifiers & MODIFIER_GLOBAL) {
-        meaning->named = scope_find_inside(binder->scope, (TypeOrNamespace){.namespace = binder->symbols->global}, name, arity);
+        meaning->named =
+            scope_find_inside(binder->scope, (TypeOrNamespace){.namespace = binder->symbols->global}, name, arity);
         return meaning->named.type || meaning->named.namespace;
     }
     if (name_is(name, "field") && !(syntax->modifiers & MODIFIER_VERBATIM) && own_backing_field(binder)) {
@@ -74,10 +75,12 @@ static bool find_meaning(Binder *binder, const Syntax *syntax, bool is_invoked, 
         VECTOR_PUSH(binder->arena, &meaning->members, own_backing_field(binder));
         return true;
     }
-    if (find_in_body(binder, name, meaning) && (!arity || (meaning->declared && meaning->declared->function))) return true;
+    if (find_in_body(binder, name, meaning) && (!arity || (meaning->declared && meaning->declared->function)))
+        return true;
     *meaning = (Meaning){0};
     for (const Scope *scope = binder->scope; scope; scope = scope->outer) {
-        if (scope->kind == SCOPE_TYPE && find_in_type(binder, scope->within->type, syntax, is_invoked, meaning)) return true;
+        if (scope->kind == SCOPE_TYPE && find_in_type(binder, scope->within->type, syntax, is_invoked, meaning))
+            return true;
         if (!is_invoked) meaning->named = scope_find_here(scope, name, arity, binder->diagnostics, syntax->span);
         if (meaning->named.type || meaning->named.namespace) return true;
         if (scope->kind == SCOPE_NAMESPACE && find_imported(binder, scope, name, is_invoked, meaning)) return true;
@@ -115,7 +118,9 @@ static Bound *report_unknown(Binder *binder, const Syntax *syntax) {
 static Bound *bind_type_or_namespace(Binder *binder, TypeOrNamespace named, const Syntax *type_arguments) {
     if (named.type && type_arguments)
         named.type = scope_apply_arguments(binder->scope, named.type, type_arguments, binder->diagnostics);
-    if (named.type) return named.type->kind == TYPE_ERROR ? binder_failed(binder) : build_node(binder->build, BOUND_TYPE, named.type);
+    if (named.type)
+        return named.type->kind == TYPE_ERROR ? binder_failed(binder)
+                                              : build_node(binder->build, BOUND_TYPE, named.type);
     Bound *node = build_node(binder->build, BOUND_NAMESPACE, NULL);
     node->namespace = named.namespace;
     return node;
@@ -135,7 +140,8 @@ static Bound *bind_declared(Binder *binder, const Declared *declared, const Synt
     Local *local = declared->local;
     if (!local) {
         bool hides_field = lookup_members(binder, binder_own_type(binder), syntax->name, false).count > 0;
-        return binder_error(binder, syntax->span, hides_field ? ERROR_LOCAL_HIDES_FIELD : ERROR_LOCAL_USED_EARLY, syntax->name);
+        return binder_error(binder, syntax->span, hides_field ? ERROR_LOCAL_HIDES_FIELD : ERROR_LOCAL_USED_EARLY,
+                            syntax->name);
     }
 
     // Once a primary constructor's parameter has a field, initialisers use that too.
@@ -149,7 +155,8 @@ static Bound *bind_declared(Binder *binder, const Declared *declared, const Synt
 static Bound *bind_own_members(Binder *binder, const Meaning *meaning, const Syntax *syntax) {
     Member *first = meaning->members.items[0];
     if (first->kind == MEMBER_METHOD) {
-        Bound *group = access_found(binder, build_node(binder->build, BOUND_TYPE, meaning->holder), meaning->members, syntax);
+        Bound *group =
+            access_found(binder, build_node(binder->build, BOUND_TYPE, meaning->holder), meaning->members, syntax);
         group->pending->is_implicit = true;
         return group;
     }
@@ -168,7 +175,8 @@ static Bound *bind_meaning(Binder *binder, const Meaning *meaning, const Syntax 
 Bound *bind_name(Binder *binder, const Syntax *syntax, bool is_invoked) {
     Meaning meaning;
     if (find_meaning(binder, syntax, is_invoked, &meaning)) return bind_meaning(binder, &meaning, syntax);
-    if (is_invoked && name_is_declared(binder, syntax)) return binder_error(binder, syntax->span, ERROR_NOT_INVOCABLE, syntax->name);
+    if (is_invoked && name_is_declared(binder, syntax))
+        return binder_error(binder, syntax->span, ERROR_NOT_INVOCABLE, syntax->name);
     bool is_native_integer = name_is(syntax->name, "nint") || name_is(syntax->name, "nuint");
     if (is_native_integer) return build_node(binder->build, BOUND_TYPE, binder_type(binder, syntax));
     return report_unknown(binder, syntax);
@@ -179,15 +187,18 @@ Bound *bind_name(Binder *binder, const Syntax *syntax, bool is_invoked) {
 static Type *type_of_same_name(Binder *binder, const Meaning *meaning, Name name) {
     Type *type = NULL;
     if (meaning->declared && meaning->declared->local) type = meaning->declared->local->type;
-    if (meaning->members.count && meaning->members.items[0]->kind != MEMBER_METHOD) type = meaning->members.items[0]->type;
+    if (meaning->members.count && meaning->members.items[0]->kind != MEMBER_METHOD)
+        type = meaning->members.items[0]->type;
     if (!type || !type->definition || type->definition->name != name) return NULL;
-    return type_same(scope_find(binder->scope, name, 0, binder->diagnostics, binder->build->span).type, type) ? type : NULL;
+    return type_same(scope_find(binder->scope, name, 0, binder->diagnostics, binder->build->span).type, type) ? type
+                                                                                                              : NULL;
 }
 
 static Bound *access_through_name(Binder *binder, const Syntax *syntax, bool is_invoked) {
     const Syntax *target = syntax->as.member.target;
     Meaning meaning;
-    Type *type = find_meaning(binder, target, false, &meaning) ? type_of_same_name(binder, &meaning, target->name) : NULL;
+    Type *type =
+        find_meaning(binder, target, false, &meaning) ? type_of_same_name(binder, &meaning, target->name) : NULL;
     if (!type) return NULL;
     MemberList members = lookup_members(binder, type, syntax->name, is_invoked);
     int static_count = 0;
@@ -197,7 +208,8 @@ static Bound *access_through_name(Binder *binder, const Syntax *syntax, bool is_
 
     Binder quiet = binder_quiet(binder);
     Bound *value = static_count < members.count ? bind_operand(&quiet, target) : NULL;
-    if (!value || is_error(value)) return access_member(binder, build_node(binder->build, BOUND_TYPE, type), syntax, is_invoked);
+    if (!value || is_error(value))
+        return access_member(binder, build_node(binder->build, BOUND_TYPE, type), syntax, is_invoked);
     Bound *group = access_member(binder, value, syntax, is_invoked);
     group->pending->is_implicit = true;
     return group;
@@ -216,11 +228,15 @@ Bound *bind_member_access(Binder *binder, const Syntax *syntax, bool is_invoked)
     }
     TypeOrNamespace container = {left->kind == BOUND_NAMESPACE ? left->namespace : NULL, left->type};
     bool is_member = left->type && lookup_members(binder, left->type, syntax->name, is_invoked).count;
-    TypeOrNamespace named = is_member ? (TypeOrNamespace){0} : scope_find_inside(binder->scope, container, syntax->name, syntax_count(type_arguments));
-    if (named.type && !type_is_accessible(named.type, binder->scope->within)) return binder_error(binder, syntax->name_span, ERROR_TYPE_INACCESSIBLE, type_display(named.type));
+    TypeOrNamespace named =
+        is_member ? (TypeOrNamespace){0}
+                  : scope_find_inside(binder->scope, container, syntax->name, syntax_count(type_arguments));
+    if (named.type && !type_is_accessible(named.type, binder->scope->within))
+        return binder_error(binder, syntax->name_span, ERROR_TYPE_INACCESSIBLE, type_display(named.type));
     if (named.type || named.namespace) return bind_type_or_namespace(binder, named, type_arguments);
     if (left->type) return access_member(binder, left, syntax, is_invoked);
     Spelling spelling = {.word = syntax->name};
-    scope_report_unknown(binder->scope, left->namespace, syntax, ERROR_UNKNOWN_IN_NAMESPACE, &spelling, binder->diagnostics);
+    scope_report_unknown(binder->scope, left->namespace, syntax, ERROR_UNKNOWN_IN_NAMESPACE, &spelling,
+                         binder->diagnostics);
     return binder_failed(binder);
 }

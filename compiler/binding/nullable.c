@@ -5,11 +5,13 @@ Type *nullable_of(Type *type) { return can_be_null(type) ? type : type_known_of(
 
 Bound *nullable_wrap(Binder *binder, Bound *value) {
     if (is_error(value) || can_be_null(value->type)) return value;
-    return build_new(binder->build, type_member(nullable_of(value->type), ".ctor", 1), BUILD_LIST(binder->build, value));
+    return build_new(binder->build, type_member(nullable_of(value->type), ".ctor", 1),
+                     BUILD_LIST(binder->build, value));
 }
 
 Bound *nullable_placeholder(Binder *binder, Bound *operand) {
-    return build_read(binder->build, build_local(binder->build, LOCAL_TEMPORARY, NULL, type_without_nullable(operand->type)));
+    return build_read(binder->build,
+                      build_local(binder->build, LOCAL_TEMPORARY, NULL, type_without_nullable(operand->type)));
 }
 
 Bound *nullable_if_present(Binder *binder, Bound *operand, Bound *placeholder, Bound *present, Bound *absent) {
@@ -34,7 +36,9 @@ Bound *bind_coalesce(Binder *binder, Bound *left, Bound *right) {
     left = settle(binder, left);
     if (is_error(left) || is_error(right)) return binder_failed(binder);
     Type *type = can_be_null(left->type) ? coalesce_type(binder, left->type, right) : NULL;
-    if (!type) return binder_error(binder, binder->build->span, ERROR_NO_BINARY_OPERATOR, "??", binder_describe(left), binder_describe(right));
+    if (!type)
+        return binder_error(binder, binder->build->span, ERROR_NO_BINARY_OPERATOR, "??", binder_describe(left),
+                            binder_describe(right));
     Bound *present = nullable_placeholder(binder, left);
     return nullable_if_present(binder, left, present, convert(binder, present, type), convert(binder, right, type));
 }
@@ -62,7 +66,9 @@ Bound *bind_conditional_access(Binder *binder, const Syntax *access, const Synta
 
     // A type that cannot be made nullable leaves the access with no value, which suits a statement.
     Type *type = value->type;
-    bool has_value = !type_is(type, KNOWN_VOID) && !type_is_ref_struct(type) && (type_is_reference(type) || type_is_value(type));
+    bool has_value =
+        !type_is(type, KNOWN_VOID) && !type_is_ref_struct(type) && (type_is_reference(type) || type_is_value(type));
     if (!has_value) return nullable_if_present(binder, target, inner.receiver, value, NULL);
-    return nullable_if_present(binder, target, inner.receiver, nullable_wrap(binder, value), build_default(binder->build, nullable_of(type)));
+    return nullable_if_present(binder, target, inner.receiver, nullable_wrap(binder, value),
+                               build_default(binder->build, nullable_of(type)));
 }

@@ -69,13 +69,16 @@ static bool can_lift(const Search *search, const Signature *signature) {
     for (int i = 0; i < search->count; i++)
         if (can_be_null(signature->operands[i]) || type_is_ref_struct(signature->operands[i])) return false;
     bool is_logical = search->op == OPERATOR_AND_ALSO || search->op == OPERATOR_OR_ELSE;
-    return !is_logical && (operator_compares(search->op) ? type_is(signature->result, KNOWN_BOOL) : !can_be_null(signature->result));
+    return !is_logical &&
+           (operator_compares(search->op) ? type_is(signature->result, KNOWN_BOOL) : !can_be_null(signature->result));
 }
 
 static void offer(Search *search, Signature signature) {
     for (int i = 0; i < search->fitting_count; i++) {
         const Signature *seen = &search->fitting[i];
-        if (seen->method == signature.method && seen->operands[0] == signature.operands[0] && seen->operands[1] == signature.operands[1]) return;
+        if (seen->method == signature.method && seen->operands[0] == signature.operands[0] &&
+            seen->operands[1] == signature.operands[1])
+            return;
     }
     if (!fits(search, &signature)) {
         signature.is_lifted = true;
@@ -95,7 +98,8 @@ static void offer_declared(Search *search, Type *owner, Type *via) {
 
 // The nearest class in which any operator fits is the only one that counts.
 static void offer_user_defined(Search *search, Type *type) {
-    if (!type || (type->known && type->known <= KNOWN_STRING) || type->kind == TYPE_ENUM || type->kind == TYPE_ARRAY) return;
+    if (!type || (type->known && type->known <= KNOWN_STRING) || type->kind == TYPE_ENUM || type->kind == TYPE_ARRAY)
+        return;
     int before = search->fitting_count;
     TypeList path = lookup_path(search->binder, type);
     VECTOR_EACH (owner, path) {
@@ -135,7 +139,8 @@ static void offer_numeric(Search *search) {
     }
     // With two integers that only reals can hold, such as a long and a ulong, `decimal` makes the choice ambiguous.
     bool has_integer_form = search->fitting_count && type_is_integral(search->fitting[0].operands[0]);
-    if (last == KNOWN_DOUBLE && !has_integer_form && !has_operand(search, KNOWN_DOUBLE) && !has_operand(search, KNOWN_FLOAT))
+    if (last == KNOWN_DOUBLE && !has_integer_form && !has_operand(search, KNOWN_DOUBLE) &&
+        !has_operand(search, KNOWN_FLOAT))
         offer_declared(search, known(search->binder, KNOWN_DECIMAL), NULL);
 }
 
@@ -159,7 +164,8 @@ static bool compares_references(const Search *search) {
     Bound *left = search->operands[0];
     Bound *right = search->operands[1];
     if (!is_reference_operand(left) || !is_reference_operand(right)) return false;
-    return !left->type || !right->type || conversion_classify_standard(search->binder, NULL, left->type, right->type, EXPLICIT);
+    return !left->type || !right->type ||
+           conversion_classify_standard(search->binder, NULL, left->type, right->type, EXPLICIT);
 }
 
 static void offer_predefined(Search *search) {
@@ -169,7 +175,8 @@ static void offer_predefined(Search *search) {
     Type *string = known(binder, KNOWN_STRING);
     Type *object = known(binder, KNOWN_OBJECT);
     bool is_logical = op == OPERATOR_AND_ALSO || op == OPERATOR_OR_ELSE || op == OPERATOR_NOT;
-    if (is_logical || is_equality(op) || (is_bitwise(op) && search->count == 2)) offer_built_in(search, boolean, boolean, boolean);
+    if (is_logical || is_equality(op) || (is_bitwise(op) && search->count == 2))
+        offer_built_in(search, boolean, boolean, boolean);
     if (is_logical) return;
     bool has_reference = false;
     for (int i = 0; i < search->count; i++) {
@@ -191,7 +198,8 @@ static int better_signature(const Search *search, const Signature *a, const Sign
     bool is_better = false;
     bool is_worse = false;
     for (int i = 0; i < search->count; i++) {
-        int preference = better_conversion(search->binder, search->operands[i], signature_operand(a, i), signature_operand(b, i));
+        int preference =
+            better_conversion(search->binder, search->operands[i], signature_operand(a, i), signature_operand(b, i));
         is_better |= preference > 0;
         is_worse |= preference < 0;
     }

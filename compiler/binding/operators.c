@@ -9,7 +9,8 @@ static Type *promoted(Binder *binder, Type *type) {
 
 static Bound *with_overflow_mode(Binder *binder, Bound *node) {
     bool can_overflow = node->op <= OPERATOR_MULTIPLY || node->op == OPERATOR_NEGATE;
-    if (can_overflow && binder->overflow == OVERFLOW_CHECKED && type_is_integral(node->type)) node->flags |= BOUND_IS_CHECKED;
+    if (can_overflow && binder->overflow == OVERFLOW_CHECKED && type_is_integral(node->type))
+        node->flags |= BOUND_IS_CHECKED;
     return node;
 }
 
@@ -41,7 +42,8 @@ static Bound *concatenate(Binder *binder, Bound *left, Bound *right) {
 static Bound *combine_delegates(Binder *binder, Operator op, Bound *left, Bound *right) {
     Type *base = known(binder, KNOWN_DELEGATE);
     Bound *operands = BUILD_LIST(binder->build, convert(binder, left, base), convert(binder, right, base));
-    return cast(binder, build_invoke_static(binder->build, base, op == OPERATOR_ADD ? "Combine" : "Remove", operands), left->type);
+    return cast(binder, build_invoke_static(binder->build, base, op == OPERATOR_ADD ? "Combine" : "Remove", operands),
+                left->type);
 }
 
 // The operands have the signature's plain types.
@@ -49,12 +51,15 @@ static Bound *apply_plain(Binder *binder, Operator op, const Signature *signatur
     if (is_error(left) || (right && is_error(right))) return binder_failed(binder);
     if (signature->method) {
         Bound *folded = type_is(signature->method->owner, KNOWN_STRING) ? fold_binary(binder, op, left, right) : NULL;
-        return folded ? folded : call_operator(binder, signature->method, signature->via, BUILD_LIST(binder->build, left, right));
+        return folded
+                   ? folded
+                   : call_operator(binder, signature->method, signature->via, BUILD_LIST(binder->build, left, right));
     }
     if (left->type->kind == TYPE_DELEGATE) return combine_delegates(binder, op, left, right);
 
     left = cast(binder, left, promoted(binder, left->type));
-    Bound *result = right ? primitive_binary(binder, op, left, cast(binder, right, promoted(binder, right->type))) : primitive_unary(binder, op, left);
+    Bound *result = right ? primitive_binary(binder, op, left, cast(binder, right, promoted(binder, right->type)))
+                          : primitive_unary(binder, op, left);
     Binder narrowing = *binder;
     if (op == OPERATOR_COMPLEMENT) narrowing.overflow = OVERFLOW_UNCHECKED;
     return cast(&narrowing, result, signature->result);
@@ -71,9 +76,11 @@ static Bound *three_valued(Binder *binder, Operator op, Bound *left, Bound *righ
     Builder *build = binder->build;
     Bound *left_is_true = build_invoke(build, left, "GetValueOrDefault", build_list(build));
     Bound *right_is_true = build_invoke(build, right, "GetValueOrDefault", build_list(build));
-    Bound *is_null_beside_false = build_binary(build, OPERATOR_AND_ALSO, build_not(build, right_is_true), build_is_null(build, left));
+    Bound *is_null_beside_false =
+        build_binary(build, OPERATOR_AND_ALSO, build_not(build, right_is_true), build_is_null(build, left));
     Bound *test = build_binary(build, OPERATOR_OR_ELSE, left_is_true, is_null_beside_false);
-    return op == OPERATOR_AND ? build_conditional(build, test, right, left) : build_conditional(build, test, left, right);
+    return op == OPERATOR_AND ? build_conditional(build, test, right, left)
+                              : build_conditional(build, test, left, right);
 }
 
 static Bound *apply_lifted(Binder *binder, Operator op, const Signature *signature, Bound *const operands[2]) {
@@ -109,7 +116,9 @@ static Bound *apply_lifted(Binder *binder, Operator op, const Signature *signatu
 // ---- Choosing the form ----
 
 static Bound *try_truth_operator(Binder *binder, Bound *value, bool truth) {
-    MemberList operators = value->type ? lookup_members(binder, value->type, binder_name(binder, truth ? "op_True" : "op_False"), true) : (MemberList){0};
+    MemberList operators =
+        value->type ? lookup_members(binder, value->type, binder_name(binder, truth ? "op_True" : "op_False"), true)
+                    : (MemberList){0};
     return operators.count ? call_operator(binder, operators.items[0], NULL, BUILD_LIST(binder->build, value)) : NULL;
 }
 
@@ -125,8 +134,12 @@ static Bound *short_circuit(Binder *binder, Operator op, const Signature *signat
     left = build_temporary(binder->build, setup, left);
     Bound *is_decided = try_truth_operator(binder, left, op == OPERATOR_OR_ELSE);
     if (!is_decided || !type_same(signature->result, left->type))
-        return binder_error(binder, binder->build->span, is_decided ? ERROR_SHORT_CIRCUIT_TYPES : ERROR_SHORT_CIRCUIT_NEEDS_TRUTH, member_display(signature->method));
-    return build_sequence(binder->build, setup, build_conditional(binder->build, is_decided, left, apply_plain(binder, op, signature, left, right)));
+        return binder_error(binder, binder->build->span,
+                            is_decided ? ERROR_SHORT_CIRCUIT_TYPES : ERROR_SHORT_CIRCUIT_NEEDS_TRUTH,
+                            member_display(signature->method));
+    return build_sequence(
+        binder->build, setup,
+        build_conditional(binder->build, is_decided, left, apply_plain(binder, op, signature, left, right)));
 }
 
 // Concatenation takes any operand as it is, so that nothing is boxed.
@@ -137,22 +150,27 @@ static Bound *concat_operand(Binder *binder, Bound *operand, Type *type) {
 static Bound *apply_signature(Binder *binder, Operator op, const Signature *signature, Bound *left, Bound *right) {
     if (signature->is_lifted) return apply_lifted(binder, op, signature, (Bound *[]){left, right});
     if (!signature->method && type_is(signature->result, KNOWN_STRING))
-        return concatenate(binder, concat_operand(binder, left, signature->operands[0]), concat_operand(binder, right, signature->operands[1]));
+        return concatenate(binder, concat_operand(binder, left, signature->operands[0]),
+                           concat_operand(binder, right, signature->operands[1]));
     left = convert(binder, left, signature->operands[0]);
     if (right) right = convert(binder, right, signature->operands[1]);
-    if (signature->method && (op == OPERATOR_AND_ALSO || op == OPERATOR_OR_ELSE)) return short_circuit(binder, op, signature, left, right);
+    if (signature->method && (op == OPERATOR_AND_ALSO || op == OPERATOR_OR_ELSE))
+        return short_circuit(binder, op, signature, left, right);
     return apply_plain(binder, op, signature, left, right);
 }
 
 // A comparison with `null` is a plain test, unless the type has an operator of its own for it.
 static Bound *try_null_test(Binder *binder, TokenKind token, Bound *left, Bound *right, const Signature *signature) {
-    if ((token != TOKEN_EQUAL_EQUAL && token != TOKEN_BANG_EQUAL) || !(is_null_literal(left) || is_null_literal(right))) return NULL;
+    if ((token != TOKEN_EQUAL_EQUAL && token != TOKEN_BANG_EQUAL) || !(is_null_literal(left) || is_null_literal(right)))
+        return NULL;
     Bound *operand = is_null_literal(left) ? right : left;
     if (is_null_literal(operand)) return build_bool(binder->build, token == TOKEN_EQUAL_EQUAL);
     if (!operand->type || !can_be_null(operand->type) || type_is(operand->type, KNOWN_VOID)) return NULL;
-    bool is_own = signature && signature->method && !signature->is_lifted && !type_is(operand->type, KNOWN_STRING) && operand->type->kind != TYPE_DELEGATE;
+    bool is_own = signature && signature->method && !signature->is_lifted && !type_is(operand->type, KNOWN_STRING) &&
+                  operand->type->kind != TYPE_DELEGATE;
     if (is_own) return NULL;
-    Bound *is_null = operand->kind == BOUND_CONSTANT ? build_bool(binder->build, operand->constant->is_null) : build_is_null(binder->build, settle(binder, operand));
+    Bound *is_null = operand->kind == BOUND_CONSTANT ? build_bool(binder->build, operand->constant->is_null)
+                                                     : build_is_null(binder->build, settle(binder, operand));
     return negate_if(binder, token == TOKEN_BANG_EQUAL, is_null);
 }
 
@@ -179,15 +197,18 @@ Bound *apply_operator(Binder *binder, TokenKind token, Bound *left, Bound *right
     if (result) return result;
     Span span = binder->build->span;
     if (!right) return binder_error(binder, span, ERROR_NO_UNARY_OPERATOR, token_text(token), binder_describe(left));
-    return binder_error(binder, span, is_ambiguous ? ERROR_AMBIGUOUS_OPERATOR : ERROR_NO_BINARY_OPERATOR, token_text(token), binder_describe(left), binder_describe(right));
+    return binder_error(binder, span, is_ambiguous ? ERROR_AMBIGUOUS_OPERATOR : ERROR_NO_BINARY_OPERATOR,
+                        token_text(token), binder_describe(left), binder_describe(right));
 }
 
 // The least `int` and the least `long` can only be written with a minus sign before a literal that is too large.
 static Bound *try_least_integer(Binder *binder, const Syntax *operand) {
     if (operand->kind != SYNTAX_LITERAL || !operand->literal.is_plain_decimal) return NULL;
     const Literal *literal = &operand->literal;
-    if (literal->kind == LITERAL_UINT && literal->integer == (uint64_t)1 << 31) return build_int(binder->build, INT32_MIN);
-    if (literal->kind == LITERAL_ULONG && literal->integer == (uint64_t)1 << 63) return build_integer(binder->build, known(binder, KNOWN_LONG), INT64_MIN);
+    if (literal->kind == LITERAL_UINT && literal->integer == (uint64_t)1 << 31)
+        return build_int(binder->build, INT32_MIN);
+    if (literal->kind == LITERAL_ULONG && literal->integer == (uint64_t)1 << 63)
+        return build_integer(binder->build, known(binder, KNOWN_LONG), INT64_MIN);
     return NULL;
 }
 
@@ -204,5 +225,6 @@ Bound *bind_unary(Binder *binder, const Syntax *syntax) {
 Bound *bind_binary(Binder *binder, const Syntax *syntax) {
     Bound *left = bind_operand(binder, syntax->as.binary.left);
     Bound *right = bind_operand(binder, syntax->as.binary.right);
-    return syntax->token == TOKEN_QUESTION_QUESTION ? bind_coalesce(binder, left, right) : apply_operator(binder, syntax->token, left, right);
+    return syntax->token == TOKEN_QUESTION_QUESTION ? bind_coalesce(binder, left, right)
+                                                    : apply_operator(binder, syntax->token, left, right);
 }

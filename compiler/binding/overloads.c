@@ -5,7 +5,9 @@ static bool has_params(const Member *member) {
     return member->parameters.count && (VECTOR_LAST(member->parameters).modifiers & MODIFIER_PARAMS);
 }
 
-static bool is_optional(const Parameter *parameter) { return parameter->syntax && parameter->syntax->as.parameter.value; }
+static bool is_optional(const Parameter *parameter) {
+    return parameter->syntax && parameter->syntax->as.parameter.value;
+}
 
 Type *candidate_parameter_type(Binder *binder, const Candidate *candidate, Member *member, int argument) {
     int position = candidate->parameter_of[argument];
@@ -36,14 +38,16 @@ static Fit match_positions(const CallSite *site, Candidate *candidate) {
         int position = variadic >= 0 && argument_index > variadic ? variadic : argument_index;
         if (argument.name) position = find_parameter(parameters, argument.name);
         if (position >= parameters.count) return MISFIT_ARGUMENT_COUNT;
-        if (position < 0 || (argument.name ? is_taken[position] : !is_in_order)) return misfit(candidate, MISFIT_ARGUMENT_NAME, argument_index);
+        if (position < 0 || (argument.name ? is_taken[position] : !is_in_order))
+            return misfit(candidate, MISFIT_ARGUMENT_NAME, argument_index);
         is_in_order &= !argument.name || position == argument_index;
         is_taken[position] = true;
         candidate->parameter_of[argument_index] = position;
     }
     VECTOR_EACH (parameter, parameters) {
         if (is_taken[parameter_index] || parameter_index == variadic) continue;
-        if (!is_optional(&parameter) || site->is_for_delegate) return misfit(candidate, MISFIT_MISSING_ARGUMENT, parameter_index);
+        if (!is_optional(&parameter) || site->is_for_delegate)
+            return misfit(candidate, MISFIT_MISSING_ARGUMENT, parameter_index);
         candidate->uses_defaults = true;
     }
     return FITS;
@@ -52,10 +56,13 @@ static Fit match_positions(const CallSite *site, Candidate *candidate) {
 static bool receiver_fits(Binder *binder, Bound *value, Type *type, RefKind ref) {
     if (ref == REF_MUTABLE) return type_same(value->type, type);
     ConversionKind kind = conversion_classify_standard(binder, NULL, value->type, type, IMPLICIT);
-    return kind == CONVERSION_IDENTITY || kind == CONVERSION_SUBTYPE || kind == CONVERSION_SPAN || kind == CONVERSION_TUPLE;
+    return kind == CONVERSION_IDENTITY || kind == CONVERSION_SUBTYPE || kind == CONVERSION_SPAN ||
+           kind == CONVERSION_TUPLE;
 }
 
-static bool ref_kinds_agree(RefKind given, RefKind wanted) { return given == wanted || (wanted == REF_READONLY && given != REF_OUT); }
+static bool ref_kinds_agree(RefKind given, RefKind wanted) {
+    return given == wanted || (wanted == REF_READONLY && given != REF_OUT);
+}
 
 static bool argument_fits(Binder *binder, const CallSite *site, const Candidate *candidate, int index) {
     Argument argument = site->arguments.items[index];
@@ -69,7 +76,8 @@ static bool argument_fits(Binder *binder, const CallSite *site, const Candidate 
 
 Member *with_type_arguments(Binder *binder, Member *method, TypeList own) {
     TypeList arguments = {0};
-    for (int i = 0; i < method->arguments.count - method->arity; i++) VECTOR_PUSH(binder->arena, &arguments, method->arguments.items[i]);
+    for (int i = 0; i < method->arguments.count - method->arity; i++)
+        VECTOR_PUSH(binder->arena, &arguments, method->arguments.items[i]);
     VECTOR_EACH (argument, own) VECTOR_PUSH(binder->arena, &arguments, argument);
     return member_instantiate(method->definition, arguments);
 }
@@ -88,11 +96,13 @@ static Fit instantiate(Binder *binder, const CallSite *site, Candidate *candidat
 
 static bool meets_constraints(Member *method, Diagnostics *diagnostics, Span span) {
     int first = method->arguments.count - method->arity;
-    return !method->arity || type_check_constraints(method->definition->arguments, method->arguments, first, diagnostics, span);
+    return !method->arity ||
+           type_check_constraints(method->definition->arguments, method->arguments, first, diagnostics, span);
 }
 
 static Fit try_form(Binder *binder, const CallSite *site, Candidate *candidate) {
-    if (site->type_arguments.count && site->type_arguments.count != candidate->member->arity) return MISFIT_TYPE_ARGUMENT_COUNT;
+    if (site->type_arguments.count && site->type_arguments.count != candidate->member->arity)
+        return MISFIT_TYPE_ARGUMENT_COUNT;
     Fit fit = match_positions(site, candidate);
     if (fit == FITS) fit = instantiate(binder, site, candidate);
     if (fit != FITS) return fit;
@@ -104,7 +114,8 @@ static Fit try_form(Binder *binder, const CallSite *site, Candidate *candidate) 
 
 static Candidate *keep(Binder *binder, const CallSite *site, const Candidate *candidate) {
     Candidate *kept = arena_copy(binder->arena, candidate, sizeof *candidate);
-    kept->parameter_of = arena_copy(binder->arena, candidate->parameter_of, sizeof(int) * (size_t)site->arguments.count);
+    kept->parameter_of =
+        arena_copy(binder->arena, candidate->parameter_of, sizeof(int) * (size_t)site->arguments.count);
     return kept;
 }
 
@@ -121,7 +132,9 @@ static bool is_hidden(CandidateList fitting, const Candidate *candidate) {
     VECTOR_EACH (other, fitting) {
         Type *other_owner = member_original(other->member)->owner;
         if (other_owner == owner || type_is(other_owner, KNOWN_OBJECT)) continue;
-        if (type_is_subtype(other_owner, owner) || (owner->kind == TYPE_INTERFACE && other_owner->kind != TYPE_INTERFACE)) return true;
+        if (type_is_subtype(other_owner, owner) ||
+            (owner->kind == TYPE_INTERFACE && other_owner->kind != TYPE_INTERFACE))
+            return true;
     }
     return false;
 }
@@ -136,7 +149,8 @@ static Resolution choose_best(Binder *binder, const CallSite *site, CandidateLis
     VECTOR_EACH (candidate, visible)
         if (candidate != best && better_candidate(binder, site, candidate, best) > 0) best = candidate;
     VECTOR_EACH (candidate, visible)
-        if (candidate != best && better_candidate(binder, site, best, candidate) <= 0) return (Resolution){.closest = best, .rival = candidate};
+        if (candidate != best && better_candidate(binder, site, best, candidate) <= 0)
+            return (Resolution){.closest = best, .rival = candidate};
     return (Resolution){.best = best};
 }
 
@@ -170,11 +184,14 @@ static void report_argument(Binder *binder, const CallSite *site, const Candidat
     Type *type = candidate_parameter_type(binder, candidate, candidate->member, index);
     RefKind ref = candidate->member->parameters.items[candidate->parameter_of[index]].ref;
     if (site->is_extension && index == 0) {
-        binder_error(binder, value->span, ERROR_EXTENSION_RECEIVER, binder_describe(value), member_display(candidate->member), type_display(type));
+        binder_error(binder, value->span, ERROR_EXTENSION_RECEIVER, binder_describe(value),
+                     member_display(candidate->member), type_display(type));
     } else if (!ref_kinds_agree(argument.ref, ref)) {
         bool is_needed = ref == REF_MUTABLE || ref == REF_OUT;
-        binder_error(binder, value->span, is_needed ? ERROR_ARGUMENT_NEEDS_KEYWORD : ERROR_ARGUMENT_REFUSES_KEYWORD, number, ref_keyword(is_needed ? ref : argument.ref));
-    } else if (is_pending(value, PENDING_LAMBDA) || (is_pending(value, PENDING_COLLECTION) && collection_element_type(binder, type))) {
+        binder_error(binder, value->span, is_needed ? ERROR_ARGUMENT_NEEDS_KEYWORD : ERROR_ARGUMENT_REFUSES_KEYWORD,
+                     number, ref_keyword(is_needed ? ref : argument.ref));
+    } else if (is_pending(value, PENDING_LAMBDA) ||
+               (is_pending(value, PENDING_COLLECTION) && collection_element_type(binder, type))) {
         convert(binder, value, type);
     } else {
         binder_error(binder, value->span, ERROR_ARGUMENT_TYPE, number, binder_describe(value), type_display(type));
@@ -184,19 +201,26 @@ static void report_argument(Binder *binder, const CallSite *site, const Candidat
 static void report_name(Binder *binder, const CallSite *site, const Candidate *candidate) {
     Argument argument = site->arguments.items[candidate->culprit];
     Span span = argument.value->span;
-    if (!argument.name) binder_error(binder, span, ERROR_POSITIONAL_AFTER_NAMED);
-    else if (find_parameter(candidate->member->parameters, argument.name) >= 0) binder_error(binder, span, ERROR_ARGUMENT_GIVEN_TWICE, argument.name);
-    else binder_error(binder, span, ERROR_NO_SUCH_PARAMETER, member_display(candidate->member), argument.name);
+    if (!argument.name)
+        binder_error(binder, span, ERROR_POSITIONAL_AFTER_NAMED);
+    else if (find_parameter(candidate->member->parameters, argument.name) >= 0)
+        binder_error(binder, span, ERROR_ARGUMENT_GIVEN_TWICE, argument.name);
+    else
+        binder_error(binder, span, ERROR_NO_SUCH_PARAMETER, member_display(candidate->member), argument.name);
 }
 
 static void report_count(Binder *binder, const CallSite *site, const Candidate *candidate, Span span) {
     Member *member = candidate->member;
     int count = site->arguments.count - site->is_extension;
     if (candidate->fit == MISFIT_MISSING_ARGUMENT && site->members.count == 1)
-        binder_error(binder, span, ERROR_MISSING_ARGUMENT, member->parameters.items[candidate->culprit].name, member_display(member));
-    else if (member->role == ROLE_CONSTRUCTOR) binder_error(binder, span, ERROR_CONSTRUCTOR_ARGUMENT_COUNT, type_display(member->owner), count);
-    else if (member->role == ROLE_DELEGATE_INVOKE) binder_error(binder, span, ERROR_DELEGATE_ARGUMENT_COUNT, type_display(member->owner), count);
-    else binder_error(binder, span, ERROR_ARGUMENT_COUNT, member->name, count);
+        binder_error(binder, span, ERROR_MISSING_ARGUMENT, member->parameters.items[candidate->culprit].name,
+                     member_display(member));
+    else if (member->role == ROLE_CONSTRUCTOR)
+        binder_error(binder, span, ERROR_CONSTRUCTOR_ARGUMENT_COUNT, type_display(member->owner), count);
+    else if (member->role == ROLE_DELEGATE_INVOKE)
+        binder_error(binder, span, ERROR_DELEGATE_ARGUMENT_COUNT, type_display(member->owner), count);
+    else
+        binder_error(binder, span, ERROR_ARGUMENT_COUNT, member->name, count);
 }
 
 static void report_closest(Binder *binder, const CallSite *site, const Candidate *closest, Span span) {
@@ -204,7 +228,8 @@ static void report_closest(Binder *binder, const CallSite *site, const Candidate
     const char *display = member_display(member);
     switch (closest->fit) {
     case MISFIT_TYPE_ARGUMENT_COUNT:
-        binder_error(binder, span, member->arity ? ERROR_METHOD_TYPE_ARGUMENT_COUNT : ERROR_METHOD_NOT_GENERIC, display, member->arity);
+        binder_error(binder, span, member->arity ? ERROR_METHOD_TYPE_ARGUMENT_COUNT : ERROR_METHOD_NOT_GENERIC, display,
+                     member->arity);
         break;
     case MISFIT_ARGUMENT_COUNT:
     case MISFIT_MISSING_ARGUMENT: report_count(binder, site, closest, span); break;
@@ -213,8 +238,10 @@ static void report_closest(Binder *binder, const CallSite *site, const Candidate
     case MISFIT_ARGUMENT: report_argument(binder, site, closest); break;
     case MISFIT_CONSTRAINT: meets_constraints(member, binder->diagnostics, span); break;
     case MISFIT_STATICNESS:
-        if (member_is_static(member)) binder_error(binder, span, ERROR_STATIC_THROUGH_INSTANCE, display);
-        else report_missing_instance(binder, member, span);
+        if (member_is_static(member))
+            binder_error(binder, span, ERROR_STATIC_THROUGH_INSTANCE, display);
+        else
+            report_missing_instance(binder, member, span);
         break;
     case FITS: UNREACHABLE();
     }
@@ -222,18 +249,21 @@ static void report_closest(Binder *binder, const CallSite *site, const Candidate
 
 static void note_candidates(Binder *binder, MemberList members) {
     enum { MOST_SHOWN = 6 };
-    for (int i = 0; i < members.count && i < MOST_SHOWN; i++) diagnostics_note(binder->diagnostics, "candidate: %s", member_display(members.items[i]));
+    for (int i = 0; i < members.count && i < MOST_SHOWN; i++)
+        diagnostics_note(binder->diagnostics, "candidate: %s", member_display(members.items[i]));
     if (members.count > MOST_SHOWN) diagnostics_note(binder->diagnostics, "and %d more", members.count - MOST_SHOWN);
 }
 
 Bound *overloads_report(Binder *binder, const CallSite *site, Resolution resolution, Span span) {
     bool is_explained = false;
     VECTOR_EACH (argument, site->arguments)
-        is_explained |= is_error(argument.value) || (is_pending(argument.value, PENDING_LAMBDA) && lambda_report_body(binder, argument.value));
+        is_explained |= is_error(argument.value) ||
+                        (is_pending(argument.value, PENDING_LAMBDA) && lambda_report_body(binder, argument.value));
     VECTOR_EACH (argument, site->type_arguments) is_explained |= type_is_erroneous(argument);
 
     if (!is_explained && resolution.rival) {
-        binder_error(binder, span, ERROR_AMBIGUOUS_CALL, member_display(resolution.closest->member), member_display(resolution.rival->member));
+        binder_error(binder, span, ERROR_AMBIGUOUS_CALL, member_display(resolution.closest->member),
+                     member_display(resolution.rival->member));
     } else if (!is_explained) {
         report_closest(binder, site, resolution.closest, span);
         if (resolution.closest->fit <= MISFIT_ARGUMENT) note_candidates(binder, site->members);

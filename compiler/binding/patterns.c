@@ -17,10 +17,14 @@ static const Test *both(Matcher *matcher, const Test *left, const Test *right) {
     return keep(matcher, (Test){.kind = TEST_AND, .left = left, .right = right});
 }
 
-static const Test *negation(Matcher *matcher, const Test *test) { return keep(matcher, (Test){.kind = TEST_NOT, .left = test}); }
+static const Test *negation(Matcher *matcher, const Test *test) {
+    return keep(matcher, (Test){.kind = TEST_NOT, .left = test});
+}
 
 static const Test *is_null(Matcher *matcher, Input *input) {
-    return keep(matcher, (Test){.kind = TEST_NULL, .input = input->object, .code = build_is_null(matcher->binder->build, input->value)});
+    return keep(
+        matcher,
+        (Test){.kind = TEST_NULL, .input = input->object, .code = build_is_null(matcher->binder->build, input->value)});
 }
 
 // ---- Inputs ----
@@ -56,7 +60,8 @@ static Input *derive(Matcher *matcher, Input *parent, const void *way, Bound *so
     if (is_error(source)) return failed_input(matcher);
     Input *input = map_get(&matcher->match->inputs, parent, way);
     if (!input) {
-        input = input_of(binder, build_read(binder->build, build_local(binder->build, LOCAL_TEMPORARY, NULL, source->type)));
+        input = input_of(binder,
+                         build_read(binder->build, build_local(binder->build, LOCAL_TEMPORARY, NULL, source->type)));
         input->source = build_assign(binder->build, input->value, source);
         input->has_effects = runs_script_code(source);
         map_put(binder->arena, &matcher->match->inputs, parent, way, input);
@@ -81,7 +86,11 @@ static Input *narrow(Matcher *matcher, Input *input, Type *type, Span span, cons
     bool is_certain = type_is_subtype(type_without_nullable(from), type);
     if (can_be_null(from) && is_certain) *test = both(matcher, *test, negation(matcher, is_null(matcher, input)));
     if (!is_certain)
-        *test = both(matcher, *test, keep(matcher, (Test){.kind = TEST_TYPE, .input = input->object, .type = type, .code = build_is_type(binder->build, input->value, type)}));
+        *test = both(matcher, *test,
+                     keep(matcher, (Test){.kind = TEST_TYPE,
+                                          .input = input->object,
+                                          .type = type,
+                                          .code = build_is_type(binder->build, input->value, type)}));
     if (type_same(from, type)) return input;
 
     Bound *source = NULL;
@@ -105,18 +114,27 @@ static Input *require_present(Matcher *matcher, Input *input, const Test **test)
 static Bound *comparison(Binder *binder, TokenKind token, Bound *value, Bound *constant) {
     Builder *build = binder->build;
     if (type_is_span(value->type)) {
-        Bound *extensions = build_node(build, BOUND_TYPE, type_library(binder->symbols, "System", "MemoryExtensions", 0));
+        Bound *extensions =
+            build_node(build, BOUND_TYPE, type_library(binder->symbols, "System", "MemoryExtensions", 0));
         Type *characters = type_known_of(KNOWN_READ_ONLY_SPAN, known(binder, KNOWN_CHAR));
-        return call_by_name(binder, extensions, "SequenceEqual", arguments_of(binder, BUILD_LIST(build, convert(binder, value, characters), convert(binder, constant, characters))));
+        return call_by_name(binder, extensions, "SequenceEqual",
+                            arguments_of(binder, BUILD_LIST(build, convert(binder, value, characters),
+                                                            convert(binder, constant, characters))));
     }
     bool is_nan = type_is_floating(constant->type) && constant->constant->real != constant->constant->real;
-    return is_nan ? build_binary(build, OPERATOR_NOT_EQUAL, value, value) : apply_operator(binder, token, value, constant);
+    return is_nan ? build_binary(build, OPERATOR_NOT_EQUAL, value, value)
+                  : apply_operator(binder, token, value, constant);
 }
 
 static void compare(Matcher *matcher, Input *input, TokenKind token, Bound *constant, const Test **test) {
     Bound *code = comparison(matcher->binder, token, input->value, constant);
     matcher->has_failed |= is_error(code);
-    *test = both(matcher, *test, keep(matcher, (Test){.kind = TEST_COMPARE, .input = input, .op = operator_of_token(token), .constant = constant, .code = code}));
+    *test = both(matcher, *test,
+                 keep(matcher, (Test){.kind = TEST_COMPARE,
+                                      .input = input,
+                                      .op = operator_of_token(token),
+                                      .constant = constant,
+                                      .code = code}));
 }
 
 static Input *match_constant(Matcher *matcher, Input *input, TokenKind token, Bound *constant, const Test **test) {
@@ -129,10 +147,14 @@ static Input *match_constant(Matcher *matcher, Input *input, TokenKind token, Bo
         *test = both(matcher, *test, is_null(matcher, input));
         return input;
     }
-    bool is_text = type_is(constant->type, KNOWN_STRING) && (type_is(type, KNOWN_STRING) || (type_is_span(type) && type_is(type_first_argument(type), KNOWN_CHAR)));
-    bool keeps_own_type = is_text || type->kind == TYPE_PARAMETER || (constant->type && type_is_reference(type) && type_is_subtype(constant->type, type));
+    bool is_text =
+        type_is(constant->type, KNOWN_STRING) &&
+        (type_is(type, KNOWN_STRING) || (type_is_span(type) && type_is(type_first_argument(type), KNOWN_CHAR)));
+    bool keeps_own_type = is_text || type->kind == TYPE_PARAMETER ||
+                          (constant->type && type_is_reference(type) && type_is_subtype(constant->type, type));
     constant = keeps_own_type ? settle(binder, constant) : convert(binder, constant, type);
-    if (!is_constant(constant) && !is_error(constant)) constant = binder_error(binder, span, ERROR_PATTERN_NOT_CONSTANT, type_display(type));
+    if (!is_constant(constant) && !is_error(constant))
+        constant = binder_error(binder, span, ERROR_PATTERN_NOT_CONSTANT, type_display(type));
     if (is_error(constant)) return failed_input(matcher);
     if (!is_text) input = narrow(matcher, input, constant->type, span, test);
     compare(matcher, input, token, constant, test);
@@ -154,14 +176,17 @@ static void designate(Matcher *matcher, Input *input, const Syntax *designation,
     *test = both(matcher, *test, keep(matcher, (Test){.kind = TEST_ACTION, .code = assign}));
 }
 
-static void require_count(Matcher *matcher, Input *input, Member *length, TokenKind token, int count, const Test **test) {
+static void require_count(Matcher *matcher, Input *input, Member *length, TokenKind token, int count,
+                          const Test **test) {
     Input *size = derive(matcher, input, length, access_data(matcher->binder, input->value, length, NULL), test);
     compare(matcher, size, token, build_int(matcher->binder->build, count), test);
 }
 
 static Input *element_at(Matcher *matcher, Input *input, Name way, Bound *position, const Test **test) {
     Binder *binder = matcher->binder;
-    return derive(matcher, input, way, access_element(binder, input->value, arguments_of(binder, BUILD_LIST(binder->build, position))), test);
+    return derive(matcher, input, way,
+                  access_element(binder, input->value, arguments_of(binder, BUILD_LIST(binder->build, position))),
+                  test);
 }
 
 static Input *deconstruction_of(Matcher *matcher, Input *input, int count, const Test **test) {
@@ -173,7 +198,9 @@ static Input *deconstruction_of(Matcher *matcher, Input *input, int count, const
         call = input_of(binder, NULL);
         call->parts = deconstruct_value(binder, input->value, count, statements);
         call->source = build_block(binder->build, statements);
-        call->has_effects = !type_is_tuple(input->value->type) && !(input->value->type->definition && (input->value->type->definition->modifiers & MODIFIER_RECORD));
+        call->has_effects =
+            !type_is_tuple(input->value->type) &&
+            !(input->value->type->definition && (input->value->type->definition->modifiers & MODIFIER_RECORD));
         map_put(binder->arena, &matcher->match->inputs, input, way, call);
     }
     evaluate(matcher, call, test);
@@ -185,7 +212,9 @@ static Input **positions_of(Matcher *matcher, Input *input, int count, bool is_u
     Binder *binder = matcher->binder;
     Input **positions = ARENA_ARRAY(binder->arena, Input *, count);
     Type *type = input->value->type;
-    bool is_any_tuple = is_untyped && (type_is(type, KNOWN_OBJECT) || (type->definition && type->definition->is_library && name_is(type->definition->name, "ITuple")));
+    bool is_any_tuple =
+        is_untyped && (type_is(type, KNOWN_OBJECT) ||
+                       (type->definition && type->definition->is_library && name_is(type->definition->name, "ITuple")));
     if (is_any_tuple) {
         Type *tuple = type_library(binder->symbols, "System.Runtime.CompilerServices", "ITuple", 0);
         input = narrow(matcher, input, tuple, (Span){0}, test);
@@ -194,8 +223,11 @@ static Input **positions_of(Matcher *matcher, Input *input, int count, bool is_u
     Input *call = is_any_tuple ? NULL : deconstruction_of(matcher, input, count, test);
     for (int i = 0; i < count; i++) {
         Name way = way_of(matcher, "element", i, 0);
-        if (is_any_tuple) positions[i] = element_at(matcher, input, way, build_int(binder->build, i), test);
-        else positions[i] = call->parts ? derive(matcher, call, way, bound_at(call->parts, i), test) : failed_input(matcher);
+        if (is_any_tuple)
+            positions[i] = element_at(matcher, input, way, build_int(binder->build, i), test);
+        else
+            positions[i] =
+                call->parts ? derive(matcher, call, way, bound_at(call->parts, i), test) : failed_input(matcher);
     }
     return positions;
 }
@@ -212,10 +244,13 @@ static void match_var(Matcher *matcher, Input *input, const Syntax *designation,
 
 static Input *follow_path(Matcher *matcher, Input *input, const Syntax *path, const Test **test) {
     Binder *binder = matcher->binder;
-    if (path->kind == SYNTAX_MEMBER) input = require_present(matcher, follow_path(matcher, input, path->as.member.target, test), test);
+    if (path->kind == SYNTAX_MEMBER)
+        input = require_present(matcher, follow_path(matcher, input, path->as.member.target, test), test);
     Bound *member = access_member(binder, input->value, path, false);
     if (member->kind == BOUND_METHOD_GROUP) member = binder_error(binder, path->span, ERROR_NO_GETTER, path->name);
-    return derive(matcher, input, is_error(member) || member->kind == BOUND_CONSTANT ? (const void *)path : member->member, member, test);
+    return derive(matcher, input,
+                  is_error(member) || member->kind == BOUND_CONSTANT ? (const void *)path : member->member, member,
+                  test);
 }
 
 static Input *match_recursive(Matcher *matcher, Input *input, const Syntax *pattern, const Test **test) {
@@ -225,14 +260,17 @@ static Input *match_recursive(Matcher *matcher, Input *input, const Syntax *patt
         match_var(matcher, input, pattern->as.pattern.designation, test);
         return input;
     }
-    input = type ? narrow(matcher, input, type_without_nullable(binder_type(binder, type)), type->span, test) : require_present(matcher, input, test);
+    input = type ? narrow(matcher, input, type_without_nullable(binder_type(binder, type)), type->span, test)
+                 : require_present(matcher, input, test);
     const Syntax *subpatterns = pattern->as.pattern.positions;
     Input **positions = subpatterns ? positions_of(matcher, input, syntax_count(subpatterns), !type, test) : NULL;
-    SYNTAX_EACH (subpattern, subpatterns) match_pattern(matcher, positions[subpattern_index], subpattern->as.subpattern.pattern, test);
+    SYNTAX_EACH (subpattern, subpatterns)
+        match_pattern(matcher, positions[subpattern_index], subpattern->as.subpattern.pattern, test);
     SYNTAX_EACH (property, pattern->as.pattern.properties) {
         const Syntax *path = property->as.subpattern.path;
         if (!path) binder_error(binder, property->span, ERROR_PROPERTY_PATTERN_NEEDS_NAME);
-        match_pattern(matcher, path ? follow_path(matcher, input, path, test) : failed_input(matcher), property->as.subpattern.pattern, test);
+        match_pattern(matcher, path ? follow_path(matcher, input, path, test) : failed_input(matcher),
+                      property->as.subpattern.pattern, test);
     }
     designate(matcher, input, pattern->as.pattern.designation, test);
     return input;
@@ -249,9 +287,13 @@ static Input *match_list(Matcher *matcher, Input *input, const Syntax *pattern, 
 
     input = require_present(matcher, input, test);
     Member *length = is_error(input->value) ? NULL : countable_length(binder, input->value->type);
-    if (!length && !is_error(input->value)) binder_error(binder, pattern->span, ERROR_NOT_COUNTABLE, type_display(input->value->type));
-    if (length) require_count(matcher, input, length, slice < count ? TOKEN_GREATER_EQUAL : TOKEN_EQUAL_EQUAL, count - (slice < count), test);
-    else input = failed_input(matcher);
+    if (!length && !is_error(input->value))
+        binder_error(binder, pattern->span, ERROR_NOT_COUNTABLE, type_display(input->value->type));
+    if (length)
+        require_count(matcher, input, length, slice < count ? TOKEN_GREATER_EQUAL : TOKEN_EQUAL_EQUAL,
+                      count - (slice < count), test);
+    else
+        input = failed_input(matcher);
 
     SYNTAX_EACH (item, items) {
         int i = item_index;
@@ -259,7 +301,8 @@ static Input *match_list(Matcher *matcher, Input *input, const Syntax *pattern, 
         if (!subpattern || name_is_discard(binder, subpattern)) continue;
         Bound *position = i < slice   ? build_int(build, i)
                           : i > slice ? create_index(binder, build_int(build, count - i), true)
-                                      : create_range(binder, create_index(binder, build_int(build, i), false), create_index(binder, build_int(build, count - i - 1), true));
+                                      : create_range(binder, create_index(binder, build_int(build, i), false),
+                                                     create_index(binder, build_int(build, count - i - 1), true));
         Name way = way_of(matcher, i == slice ? "slice" : "element", i <= slice ? i : -1, i < slice ? 0 : count - i);
         match_pattern(matcher, element_at(matcher, input, way, position, test), subpattern, test);
     }
@@ -269,9 +312,11 @@ static Input *match_list(Matcher *matcher, Input *input, const Syntax *pattern, 
 
 // A name may be a constant or a type. Where it is some other value as well as a type, the type is meant.
 Bound *bind_type_or_constant(Binder *binder, const Syntax *syntax) {
-    if (syntax->kind == SYNTAX_NAME && !syntax->as.simple.type_arguments && scope_find(binder->scope, syntax->name, 0, binder->diagnostics, syntax->span).type) {
+    if (syntax->kind == SYNTAX_NAME && !syntax->as.simple.type_arguments &&
+        scope_find(binder->scope, syntax->name, 0, binder->diagnostics, syntax->span).type) {
         Binder quiet = binder_quiet(binder);
-        if (!is_constant(bind_any(&quiet, syntax))) return build_node(binder->build, BOUND_TYPE, binder_type(binder, syntax));
+        if (!is_constant(bind_any(&quiet, syntax)))
+            return build_node(binder->build, BOUND_TYPE, binder_type(binder, syntax));
     }
     Bound *node = bind_any(binder, syntax);
     return node->kind == BOUND_TYPE ? node : require_value(binder, node);
@@ -291,10 +336,16 @@ static Input *match_pattern(Matcher *matcher, Input *input, const Syntax *patter
     switch (pattern->kind) {
     case SYNTAX_PATTERN: return match_recursive(matcher, input, pattern, test);
     case SYNTAX_LIST_PATTERN: return match_list(matcher, input, pattern, test);
-    case SYNTAX_RELATIONAL_PATTERN: return match_constant(matcher, input, pattern->token, bind_operand(binder, pattern->as.relational_pattern.value), test);
+    case SYNTAX_RELATIONAL_PATTERN:
+        return match_constant(matcher, input, pattern->token,
+                              bind_operand(binder, pattern->as.relational_pattern.value), test);
     case SYNTAX_AND_PATTERN:
-        return match_pattern(matcher, match_pattern(matcher, input, pattern->as.and_pattern.left, test), pattern->as.and_pattern.right, test);
-    case SYNTAX_NOT_PATTERN: *test = both(matcher, *test, negation(matcher, match_alternative(matcher, input, pattern->as.not_pattern.operand))); return input;
+        return match_pattern(matcher, match_pattern(matcher, input, pattern->as.and_pattern.left, test),
+                             pattern->as.and_pattern.right, test);
+    case SYNTAX_NOT_PATTERN:
+        *test =
+            both(matcher, *test, negation(matcher, match_alternative(matcher, input, pattern->as.not_pattern.operand)));
+        return input;
     case SYNTAX_OR_PATTERN: {
         const Test *left = match_alternative(matcher, input, pattern->as.or_pattern.left);
         const Test *right = match_alternative(matcher, input, pattern->as.or_pattern.right);
@@ -306,7 +357,8 @@ static Input *match_pattern(Matcher *matcher, Input *input, const Syntax *patter
     }
     if (pattern->kind == SYNTAX_NAME && name_is(pattern->name, "_")) return input;
     Bound *named = bind_type_or_constant(binder, pattern);
-    if (named->kind == BOUND_TYPE) return narrow(matcher, input, type_without_nullable(named->type), pattern->span, test);
+    if (named->kind == BOUND_TYPE)
+        return narrow(matcher, input, type_without_nullable(named->type), pattern->span, test);
     return match_constant(matcher, input, TOKEN_EQUAL_EQUAL, named, test);
 }
 
@@ -316,7 +368,8 @@ Match match_begin(Binder *binder, Bound *subject) {
     enum { EFFORT = 1000000 };
     Match match = {.setup = build_list(binder->build), .effort_left = EFFORT};
     if (type_is(subject->type, KNOWN_VOID)) subject = binder_error(binder, subject->span, ERROR_VOID_SUBJECT);
-    match.subject = input_of(binder, is_error(subject) ? subject : build_temporary(binder->build, match.setup, subject));
+    match.subject =
+        input_of(binder, is_error(subject) ? subject : build_temporary(binder->build, match.setup, subject));
     return match;
 }
 
@@ -341,11 +394,14 @@ Bound *match_condition(Binder *binder, Match *match, const Test *test) {
     case TEST_AND:
     case TEST_OR: {
         Bound *left = match_condition(binder, match, test->left);
-        return build_binary(build, test->kind == TEST_AND ? OPERATOR_AND_ALSO : OPERATOR_OR_ELSE, left, match_condition(binder, match, test->right));
+        return build_binary(build, test->kind == TEST_AND ? OPERATOR_AND_ALSO : OPERATOR_OR_ELSE, left,
+                            match_condition(binder, match, test->right));
     }
     case TEST_NOT: return build_not(build, match_condition(binder, match, test->left));
     case TEST_ACTION: return build_sequence(build, BUILD_LIST(build, test->code), build_bool(build, true));
-    case TEST_EVALUATE: return build_sequence(build, BUILD_LIST(build, evaluation_of(binder, match, test->input)), build_bool(build, true));
+    case TEST_EVALUATE:
+        return build_sequence(build, BUILD_LIST(build, evaluation_of(binder, match, test->input)),
+                              build_bool(build, true));
     case TEST_NULL:
     case TEST_TYPE:
     case TEST_COMPARE: return test->code;

@@ -10,7 +10,9 @@ typedef struct Claim {
 } Claim;
 
 static bool are_disjoint(Type *a, Type *b) {
-    if (a->is_open || b->is_open || a->kind == TYPE_ARRAY || b->kind == TYPE_ARRAY || type_is_subtype(a, b) || type_is_subtype(b, a)) return false;
+    if (a->is_open || b->is_open || a->kind == TYPE_ARRAY || b->kind == TYPE_ARRAY || type_is_subtype(a, b) ||
+        type_is_subtype(b, a))
+        return false;
     if (a->kind != TYPE_INTERFACE && b->kind != TYPE_INTERFACE) return true;
     return type_is_sealed(a) || type_is_sealed(b);
 }
@@ -21,7 +23,8 @@ static bool excludes(const Claim *sure, const Claim *other) {
     const Test *b = other->test;
     if (a->input->object != b->input->object) return false;
     if (a->kind == TEST_NULL) return (b->kind == TEST_NULL) != other->holds;
-    if (a->kind == TEST_TYPE && b->kind == TEST_TYPE) return other->holds ? are_disjoint(a->type, b->type) : type_is_subtype(a->type, b->type);
+    if (a->kind == TEST_TYPE && b->kind == TEST_TYPE)
+        return other->holds ? are_disjoint(a->type, b->type) : type_is_subtype(a->type, b->type);
     if (a->kind != TEST_COMPARE || b->kind != TEST_COMPARE || a->input != b->input || a->op != b->op) return false;
     if (a->constant->kind != BOUND_CONSTANT || b->constant->kind != BOUND_CONSTANT) return false;
     return constants_equal(a->constant, b->constant) ? !other->holds : a->op == OPERATOR_EQUAL && other->holds;
@@ -38,8 +41,10 @@ static void restrict_interval(Interval *interval, const Claim *claim) {
     if (op == OPERATOR_EQUAL && !claim->holds) return;
     bool is_below = op == OPERATOR_LESS || op == OPERATOR_LESS_EQUAL;
     bool is_strict = (op == OPERATOR_LESS || op == OPERATOR_GREATER) == claim->holds && op != OPERATOR_EQUAL;
-    if ((op == OPERATOR_EQUAL || is_below == claim->holds) && value - is_strict < interval->most) interval->most = value - is_strict;
-    if ((op == OPERATOR_EQUAL || is_below != claim->holds) && value + is_strict > interval->least) interval->least = value + is_strict;
+    if ((op == OPERATOR_EQUAL || is_below == claim->holds) && value - is_strict < interval->most)
+        interval->most = value - is_strict;
+    if ((op == OPERATOR_EQUAL || is_below != claim->holds) && value + is_strict > interval->least)
+        interval->least = value + is_strict;
 }
 
 static bool leaves_an_integer(const Claim *claims) {
@@ -52,7 +57,9 @@ static bool leaves_an_integer(const Claim *claims) {
         if (claim->test->kind == TEST_COMPARE && claim->test->input == input) restrict_interval(&interval, claim);
     __int128 remaining = interval.most - interval.least + 1;
     for (const Claim *claim = claims; claim; claim = claim->next) {
-        if (claim->test->kind != TEST_COMPARE || claim->test->input != input || claim->test->op != OPERATOR_EQUAL || claim->holds) continue;
+        if (claim->test->kind != TEST_COMPARE || claim->test->input != input || claim->test->op != OPERATOR_EQUAL ||
+            claim->holds)
+            continue;
         __int128 value = constant_integer(claim->test->constant);
         remaining -= value >= interval.least && value <= interval.most;
     }
@@ -75,7 +82,8 @@ static bool can_meet(Match *match, const Claim *goal, const Claim *facts) {
     case TEST_OR: {
         const Claim right = {test->right, holds, goal->next};
         if ((test->kind == TEST_AND) == holds) return can_meet(match, &(Claim){test->left, holds, &right}, facts);
-        return can_meet(match, &(Claim){test->left, holds, goal->next}, facts) || can_meet(match, &(Claim){test->left, !holds, &right}, facts);
+        return can_meet(match, &(Claim){test->left, holds, goal->next}, facts) ||
+               can_meet(match, &(Claim){test->left, !holds, &right}, facts);
     }
     case TEST_NOT: return can_meet(match, &(Claim){test->left, !holds, goal->next}, facts);
     case TEST_ACTION:

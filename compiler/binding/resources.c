@@ -6,9 +6,12 @@ static Type *caught_type(Binder *binder, const Syntax *clause, const Bound *earl
     Type *exception = known(binder, KNOWN_EXCEPTION);
     Type *type = syntax ? binder_type(binder, syntax) : exception;
     if (!syntax || type->kind == TYPE_ERROR) return type;
-    if (!type_is_subtype(type, exception)) return binder_error(binder, syntax->span, ERROR_CATCH_NOT_EXCEPTION, type_display(type))->type;
+    if (!type_is_subtype(type, exception))
+        return binder_error(binder, syntax->span, ERROR_CATCH_NOT_EXCEPTION, type_display(type))->type;
     BOUND_EACH (earlier, earlier_clauses) {
-        if (earlier->as.catch_clause.filter || earlier->local->type->kind == TYPE_ERROR || !type_is_subtype(type, earlier->local->type)) continue;
+        if (earlier->as.catch_clause.filter || earlier->local->type->kind == TYPE_ERROR ||
+            !type_is_subtype(type, earlier->local->type))
+            continue;
         binder_error(binder, syntax->span, ERROR_CATCH_UNREACHABLE, type_display(earlier->local->type));
         break;
     }
@@ -32,12 +35,14 @@ static Bound *bind_catch(Binder *binder, const Syntax *clause, const Bound *earl
     if (clause->as.catch_clause.filter) {
         Binder filter = inner;
         filter.in_filter = true;
-        node->as.catch_clause.filter = build_sequence(build, BUILD_LIST(build, assign), bind_condition(&filter, clause->as.catch_clause.filter));
+        node->as.catch_clause.filter =
+            build_sequence(build, BUILD_LIST(build, assign), bind_condition(&filter, clause->as.catch_clause.filter));
         assign = NULL;
     }
     inner.in_catch = true;
     inner.catch_finally_depth = inner.finally_depth;
-    node->as.catch_clause.body = build_block(build, BUILD_LIST(build, assign, bind_statement(&inner, clause->as.catch_clause.body)));
+    node->as.catch_clause.body =
+        build_block(build, BUILD_LIST(build, assign, bind_statement(&inner, clause->as.catch_clause.body)));
     return node;
 }
 
@@ -48,7 +53,8 @@ Bound *bind_try(Binder *binder, const Syntax *syntax) {
     guarded.in_guarded_try |= syntax_count(syntax->as.try_statement.catches) > 0;
     node->as.try_statement.body = bind_statement(&guarded, syntax->as.try_statement.body);
     Bound *catches = node->as.try_statement.catches = build_list(binder->build);
-    SYNTAX_EACH (clause, syntax->as.try_statement.catches) build_append(binder->build, catches, bind_catch(&whole, clause, catches));
+    SYNTAX_EACH (clause, syntax->as.try_statement.catches)
+        build_append(binder->build, catches, bind_catch(&whole, clause, catches));
     if (syntax->as.try_statement.finally) {
         Binder finally = whole;
         finally.finally_depth++;
@@ -62,9 +68,11 @@ Bound *bind_try(Binder *binder, const Syntax *syntax) {
 static Bound *call_dispose(Binder *binder, Bound *resource, bool is_async) {
     const char *name = is_async ? "DisposeAsync" : "Dispose";
     Type *interface = known(binder, is_async ? KNOWN_ASYNC_DISPOSABLE : KNOWN_DISPOSABLE);
-    bool goes_by_name = (is_async || type_is_ref_struct(resource->type)) && lookup_members(binder, resource->type, binder_name(binder, name), true).count;
+    bool goes_by_name = (is_async || type_is_ref_struct(resource->type)) &&
+                        lookup_members(binder, resource->type, binder_name(binder, name), true).count;
     Bound *call = goes_by_name ? try_call_by_name(binder, resource, name, (ArgumentList){0}) : NULL;
-    if (!call && type_is_subtype(resource->type, interface)) call = build_call(binder->build, resource, type_member(interface, name, 0), build_list(binder->build));
+    if (!call && type_is_subtype(resource->type, interface))
+        call = build_call(binder->build, resource, type_member(interface, name, 0), build_list(binder->build));
     return call && is_async ? await_value(binder, call) : call;
 }
 
@@ -77,7 +85,9 @@ Bound *dispose_of(Binder *binder, Bound *resource, bool is_async) {
 
 static Bound *guard(Binder *binder, Bound *resource, bool is_async, Span span, Bound *body) {
     Bound *dispose = is_error(resource) ? resource : dispose_of(binder, resource, is_async);
-    if (!dispose) dispose = binder_error(binder, span, is_async ? ERROR_NOT_ASYNC_DISPOSABLE : ERROR_NOT_DISPOSABLE, type_display(resource->type));
+    if (!dispose)
+        dispose = binder_error(binder, span, is_async ? ERROR_NOT_ASYNC_DISPOSABLE : ERROR_NOT_DISPOSABLE,
+                               type_display(resource->type));
     return build_try_finally(binder->build, body, dispose);
 }
 
@@ -90,7 +100,8 @@ static Bound *acquire(Binder *binder, const Syntax *locals, int index, bool is_a
     }
     const Syntax *declarator = syntax_at(locals->as.locals.declarators, index);
     Bound *assign = bind_declarator(binder, locals, declarator);
-    Bound *resource = assign ? assign->as.assign.target : binder_error(binder, declarator->span, ERROR_USING_NEEDS_VALUE);
+    Bound *resource =
+        assign ? assign->as.assign.target : binder_error(binder, declarator->span, ERROR_USING_NEEDS_VALUE);
     if (assign) resource->local->modifiers |= MODIFIER_READONLY;
     Bound *body = acquire(binder, locals, index + 1, is_async, guarded);
     return build_block(build, BUILD_LIST(build, assign, guard(binder, resource, is_async, locals->span, body)));
@@ -110,12 +121,17 @@ Bound *bind_using(Binder *binder, const Syntax *syntax) {
     Binder inner = binder_enter_scope(binder);
     Bound *statements = build_list(build);
     if (resource->kind == SYNTAX_LOCALS) {
-        build_append(build, statements, bind_using_locals(&inner, resource, syntax->modifiers, (SyntaxChildren){&syntax->as.using_statement.body, 1}));
+        build_append(build, statements,
+                     bind_using_locals(&inner, resource, syntax->modifiers,
+                                       (SyntaxChildren){&syntax->as.using_statement.body, 1}));
     } else {
         Bound *value = bind_operand(&inner, resource);
-        value = is_null_literal(value) ? convert(binder, value, known(binder, KNOWN_DISPOSABLE)) : settle(&inner, value);
+        value =
+            is_null_literal(value) ? convert(binder, value, known(binder, KNOWN_DISPOSABLE)) : settle(&inner, value);
         Bound *kept = build_temporary(build, statements, value);
-        build_append(build, statements, guard(&inner, kept, syntax->modifiers & MODIFIER_AWAIT, resource->span, bind_embedded(&inner, syntax->as.using_statement.body)));
+        build_append(build, statements,
+                     guard(&inner, kept, syntax->modifiers & MODIFIER_AWAIT, resource->span,
+                           bind_embedded(&inner, syntax->as.using_statement.body)));
     }
     return binder_block(&inner, statements);
 }
@@ -126,20 +142,24 @@ static Bound *call_lock(Binder *binder, Bound *subject, const char *name) {
     Builder *build = binder->build;
     if (type_is(subject->type, KNOWN_LOCK)) return build_invoke(build, subject, name, build_list(build));
     Type *monitor = type_library(binder->symbols, "System.Threading", "Monitor", 0);
-    return build_invoke_static(build, monitor, name, BUILD_LIST(build, convert(binder, subject, known(binder, KNOWN_OBJECT))));
+    return build_invoke_static(build, monitor, name,
+                               BUILD_LIST(build, convert(binder, subject, known(binder, KNOWN_OBJECT))));
 }
 
 Bound *bind_lock(Binder *binder, const Syntax *syntax) {
     Builder *build = binder->build;
     Bound *subject = bind_value(binder, syntax->as.lock.subject);
-    if (!is_error(subject) && type_is_value(subject->type)) subject = binder_error(binder, subject->span, ERROR_LOCK_NEEDS_REFERENCE, type_display(subject->type));
+    if (!is_error(subject) && type_is_value(subject->type))
+        subject = binder_error(binder, subject->span, ERROR_LOCK_NEEDS_REFERENCE, type_display(subject->type));
     Binder inner = *binder;
     inner.in_lock = true;
     Bound *body = bind_embedded(&inner, syntax->as.lock.body);
     if (is_error(subject)) return subject;
 
     Bound *statements = build_list(build);
-    subject = build_temporary(build, statements, type_is_reference(subject->type) ? subject : convert(binder, subject, known(binder, KNOWN_OBJECT)));
+    subject = build_temporary(build, statements,
+                              type_is_reference(subject->type) ? subject
+                                                               : convert(binder, subject, known(binder, KNOWN_OBJECT)));
     build_append(build, statements, call_lock(binder, subject, "Enter"));
     build_append(build, statements, build_try_finally(build, body, call_lock(binder, subject, "Exit")));
     return build_block(build, statements);

@@ -17,21 +17,24 @@ bool can_be_statement(const Syntax *expression) {
 
 Bound *discard_value(Binder *binder, const Syntax *expression, Bound *value) {
     if (value->kind == BOUND_THROW) return convert(binder, value, known(binder, KNOWN_VOID));
-    if (!can_be_statement(expression) && !is_error(value)) return binder_error(binder, expression->span, ERROR_NOT_A_STATEMENT);
+    if (!can_be_statement(expression) && !is_error(value))
+        return binder_error(binder, expression->span, ERROR_NOT_A_STATEMENT);
     return settle(binder, value);
 }
 
 Bound *bind_effect(Binder *binder, const Syntax *expression) {
     Span outer = binder->build->span;
     binder->build->span = expression->span;
-    Bound *value = expression->kind == SYNTAX_ASSIGNMENT ? bind_assignment(binder, expression, false) : bind_operand(binder, expression);
+    Bound *value = expression->kind == SYNTAX_ASSIGNMENT ? bind_assignment(binder, expression, false)
+                                                         : bind_operand(binder, expression);
     binder->build->span = outer;
     return discard_value(binder, expression, value);
 }
 
 // The last expression of an entry needs no semicolon, and its value is shown.
 static Bound *bind_final_expression(Binder *binder, const Syntax *expression) {
-    if (expression->kind == SYNTAX_ASSIGNMENT || expression->kind == SYNTAX_THROW) return bind_effect(binder, expression);
+    if (expression->kind == SYNTAX_ASSIGNMENT || expression->kind == SYNTAX_THROW)
+        return bind_effect(binder, expression);
     Bound *value = bind_value(binder, expression);
     if (type_is(value->type, KNOWN_VOID)) return value;
     Bound *console = build_node(binder->build, BOUND_TYPE, type_library(binder->symbols, "System", "Console", 0));
@@ -41,7 +44,8 @@ static Bound *bind_final_expression(Binder *binder, const Syntax *expression) {
 static void reserve_label(Binder *binder, const Syntax *labeled) {
     for (const LocalScope *scope = binder->locals; scope && scope->routine == binder->routine; scope = scope->outer)
         if (map_get(&scope->labels, labeled->name, NULL))
-            binder_error(binder, labeled->name_span, scope == binder->locals ? ERROR_LABEL_REPEATED : ERROR_LABEL_SHADOWS, labeled->name);
+            binder_error(binder, labeled->name_span,
+                         scope == binder->locals ? ERROR_LABEL_REPEATED : ERROR_LABEL_SHADOWS, labeled->name);
     JumpTarget *target = ARENA_NEW(binder->arena, JumpTarget);
     *target = (JumpTarget){build_label(binder->build), binder->finally_depth};
     target->label->name = labeled->name;
@@ -51,9 +55,11 @@ static void reserve_label(Binder *binder, const Syntax *labeled) {
 // Labels, locals and local functions are in scope throughout their block.
 void reserve_names(Binder *binder, const Syntax *statements) {
     SYNTAX_EACH (statement, statements) {
-        for (; statement->kind == SYNTAX_LABELED; statement = statement->as.labeled.statement) reserve_label(binder, statement);
+        for (; statement->kind == SYNTAX_LABELED; statement = statement->as.labeled.statement)
+            reserve_label(binder, statement);
         if (statement->kind == SYNTAX_METHOD)
-            binder_reserve(binder, statement->name, statement->name_span)->function = member_declare_local_function(binder_method(binder), binder->scope, statement);
+            binder_reserve(binder, statement->name, statement->name_span)->function =
+                member_declare_local_function(binder_method(binder), binder->scope, statement);
         SYNTAX_EACH (declarator, statement->kind == SYNTAX_LOCALS ? statement->as.locals.declarators : NULL)
             binder_reserve(binder, declarator->name, declarator->name_span);
     }
@@ -105,7 +111,8 @@ static Bound *bind_by_kind(Binder *binder, const Syntax *syntax) {
     switch (syntax->kind) {
     case SYNTAX_BLOCK: return bind_block(binder, syntax);
     case SYNTAX_EXPRESSION_STATEMENT:
-        return (syntax->modifiers & MODIFIER_UNTERMINATED ? bind_final_expression : bind_effect)(binder, syntax->as.expression_statement.expression);
+        return (syntax->modifiers & MODIFIER_UNTERMINATED ? bind_final_expression : bind_effect)(
+            binder, syntax->as.expression_statement.expression);
     case SYNTAX_LOCALS: return bind_locals(binder, syntax);
     case SYNTAX_METHOD: return bind_local_function(binder, syntax);
     case SYNTAX_IF: return bind_if(binder, syntax);

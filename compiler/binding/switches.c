@@ -4,16 +4,19 @@
 static Bound *bind_type_test(Binder *binder, Bound *operand, Type *type) {
     if (is_error(operand) || type->kind == TYPE_ERROR) return binder_failed(binder);
     if (!type_is_ref_struct(operand->type)) return build_is_type(binder->build, operand, type_without_nullable(type));
-    return build_sequence(binder->build, BUILD_LIST(binder->build, operand), build_bool(binder->build, type_same(operand->type, type)));
+    return build_sequence(binder->build, BUILD_LIST(binder->build, operand),
+                          build_bool(binder->build, type_same(operand->type, type)));
 }
 
 Bound *bind_is(Binder *binder, const Syntax *syntax) {
     Bound *operand = bind_operand(binder, syntax->as.is.operand);
-    operand = is_null_literal(operand) ? convert(binder, operand, known(binder, KNOWN_OBJECT)) : settle(binder, operand);
+    operand =
+        is_null_literal(operand) ? convert(binder, operand, known(binder, KNOWN_OBJECT)) : settle(binder, operand);
     const Syntax *pattern = syntax->as.is.pattern;
 
     // A type alone is the old operator, which may be asked even where the answer is always no.
-    bool may_be_type = pattern->kind >= SYNTAX_NAME && pattern->kind <= SYNTAX_TUPLE_TYPE && !name_is(pattern->name, "_");
+    bool may_be_type =
+        pattern->kind >= SYNTAX_NAME && pattern->kind <= SYNTAX_TUPLE_TYPE && !name_is(pattern->name, "_");
     Bound *named = may_be_type && !type_is(operand->type, KNOWN_VOID) ? bind_type_or_constant(binder, pattern) : NULL;
     if (named && (named->kind == BOUND_TYPE || is_error(named))) return bind_type_test(binder, operand, named->type);
 
@@ -52,8 +55,12 @@ static void report_unreachable(Binder *binder, const Cases *cases, const Syntax 
     const Syntax *pattern = arm->as.case_label.pattern;
     const Bound *constant = pattern->kind < SYNTAX_PATTERN ? sole_constant(test) : NULL;
     bool is_repeat = false;
-    VECTOR_EACH (earlier, cases->match.handled) is_repeat |= constant && sole_constant(earlier) && constants_equal(constant, sole_constant(earlier));
-    binder_error(binder, pattern->span, arm->as.case_label.value ? ERROR_ARM_UNREACHABLE : is_repeat ? ERROR_CASE_REPEATED : ERROR_CASE_UNREACHABLE);
+    VECTOR_EACH (earlier, cases->match.handled)
+        is_repeat |= constant && sole_constant(earlier) && constants_equal(constant, sole_constant(earlier));
+    binder_error(binder, pattern->span,
+                 arm->as.case_label.value ? ERROR_ARM_UNREACHABLE
+                 : is_repeat              ? ERROR_CASE_REPEATED
+                                          : ERROR_CASE_UNREACHABLE);
 }
 
 static void add_case(Binder *binder, Cases *cases, const Syntax *arm, Label *label) {
@@ -61,7 +68,8 @@ static void add_case(Binder *binder, Cases *cases, const Syntax *arm, Label *lab
     Bound *guard = arm->as.case_label.guard ? bind_condition(binder, arm->as.case_label.guard) : NULL;
     cases->has_failed |= !test;
     if (!test) return;
-    if (!binder->scope->is_library && !match_is_reachable(&cases->match, test)) report_unreachable(binder, cases, arm, test);
+    if (!binder->scope->is_library && !match_is_reachable(&cases->match, test))
+        report_unreachable(binder, cases, arm, test);
     if (!guard || bound_is_bool(guard, true)) VECTOR_PUSH(binder->arena, &cases->match.handled, test);
     VECTOR_PUSH(binder->arena, &cases->cases, (Case){test, guard, label, arm->span});
 }
@@ -109,7 +117,8 @@ Bound *bind_switch_expression(Binder *binder, const Syntax *syntax) {
     if (cases.has_failed || is_error(cases.match.subject->value)) return binder_failed(binder);
 
     bool is_exhaustive = !match_is_reachable(&cases.match, NULL);
-    node->pending->selector = dispatch(binder, &cases, is_exhaustive, is_exhaustive ? NULL : throw_unmatched(binder, cases.match.subject->value));
+    node->pending->selector = dispatch(binder, &cases, is_exhaustive,
+                                       is_exhaustive ? NULL : throw_unmatched(binder, cases.match.subject->value));
     Type *type = infer_common_type(binder, values);
     BOUND_EACH (value, values)
         if (type && !converts(binder, value, type)) type = NULL;
@@ -142,13 +151,18 @@ typedef struct SwitchLabels {
 static Label *find_case(Binder *binder, const Cases *cases, const Syntax *value) {
     Bound *subject = cases->match.subject->value;
     Bound *wanted = bind_operand(binder, value);
-    if (!is_null_literal(wanted) && !type_is(subject->type, KNOWN_OBJECT)) wanted = convert(binder, wanted, type_without_nullable(subject->type));
+    if (!is_null_literal(wanted) && !type_is(subject->type, KNOWN_OBJECT))
+        wanted = convert(binder, wanted, type_without_nullable(subject->type));
     if (is_error(wanted)) return NULL;
     VECTOR_EACH (item, cases->cases) {
         const Bound *constant = sole_constant(item.test);
-        if (!item.guard && (is_null_literal(wanted) ? item.test->kind == TEST_NULL : constant && constants_equal(constant, wanted))) return item.label;
+        if (!item.guard &&
+            (is_null_literal(wanted) ? item.test->kind == TEST_NULL : constant && constants_equal(constant, wanted)))
+            return item.label;
     }
-    if (!cases->has_failed) binder_error(binder, binder->build->span, ERROR_NO_SUCH_LABEL, arena_format(binder->arena, "case %s", source_text(binder->symbols->sources, value->span)));
+    if (!cases->has_failed)
+        binder_error(binder, binder->build->span, ERROR_NO_SUCH_LABEL,
+                     arena_format(binder->arena, "case %s", source_text(binder->symbols->sources, value->span)));
     return NULL;
 }
 
@@ -161,9 +175,12 @@ JumpTarget switch_find_label(Binder *binder, const Syntax *value) {
 static Label *bind_section_labels(Binder *binder, Cases *cases, SwitchLabels *labels, const Syntax *section) {
     Label *start = build_label(binder->build);
     SYNTAX_EACH (label, section->as.section.labels) {
-        if (label->as.case_label.pattern) add_case(binder, cases, label, start);
-        else if (labels->default_label) binder_error(binder, label->span, ERROR_CASE_REPEATED);
-        else labels->default_label = start;
+        if (label->as.case_label.pattern)
+            add_case(binder, cases, label, start);
+        else if (labels->default_label)
+            binder_error(binder, label->span, ERROR_CASE_REPEATED);
+        else
+            labels->default_label = start;
     }
     return start;
 }
@@ -197,9 +214,13 @@ Bound *bind_switch(Binder *binder, const Syntax *syntax) {
         starts[i] = bind_section_labels(&binders[i], &cases, &labels, syntax_at(sections, i));
     }
     bool is_exhaustive = !labels.default_label && !match_is_reachable(&cases.match, NULL);
-    Bound *otherwise = cases.has_failed ? binder_failed(binder) : build_goto(binder->build, labels.default_label ? labels.default_label : done.label);
+    Bound *otherwise = cases.has_failed
+                           ? binder_failed(binder)
+                           : build_goto(binder->build, labels.default_label ? labels.default_label : done.label);
     Bound *statements = dispatch(&block, &cases, is_exhaustive, otherwise);
-    for (int i = 0; i < count; i++) build_append(binder->build, statements, bind_section(&binders[i], syntax_at(sections, i), starts[i], i == count - 1));
+    for (int i = 0; i < count; i++)
+        build_append(binder->build, statements,
+                     bind_section(&binders[i], syntax_at(sections, i), starts[i], i == count - 1));
     build_append(binder->build, statements, build_place(binder->build, done.label));
     return binder_block(&block, statements);
 }

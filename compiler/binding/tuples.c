@@ -21,10 +21,14 @@ static const Name *element_names(Binder *binder, const Syntax *arguments) {
     Name *names = ARENA_ARRAY(binder->arena, Name, syntax_count(arguments));
     SYNTAX_EACH (argument, arguments) {
         Name name = argument->name ? argument->name : tuple_inferred_name(argument->as.argument.value);
-        bool is_usable = name && (argument->name || (item_position(name) < 0 && !name_is(name, "Rest") && !name_is(name, "ToString")));
+        bool is_usable = name && (argument->name ||
+                                  (item_position(name) < 0 && !name_is(name, "Rest") && !name_is(name, "ToString")));
         SYNTAX_EACH (other, is_usable ? arguments : NULL) {
-            if (other == argument || name != (other->name ? other->name : tuple_inferred_name(other->as.argument.value))) continue;
-            if (argument->name && other->name && other_index < argument_index) binder_error(binder, argument->span, ERROR_TUPLE_NAME_REPEATED, name);
+            if (other == argument ||
+                name != (other->name ? other->name : tuple_inferred_name(other->as.argument.value)))
+                continue;
+            if (argument->name && other->name && other_index < argument_index)
+                binder_error(binder, argument->span, ERROR_TUPLE_NAME_REPEATED, name);
             is_usable = argument->name != NULL;
         }
         if (is_usable) names[argument_index] = name;
@@ -38,20 +42,25 @@ Bound *bind_tuple(Binder *binder, const Syntax *syntax) {
     SYNTAX_EACH (argument, syntax->as.tuple.arguments) {
         Bound *part = bind_operand(binder, argument->as.argument.value);
         if (type_is(part->type, KNOWN_VOID) || (part->type && type_is_ref_struct(part->type)))
-            part = binder_error(binder, part->span, type_is(part->type, KNOWN_VOID) ? ERROR_VOID_IN_TUPLE : ERROR_REF_STRUCT_IN_TUPLE, type_display(part->type));
+            part = binder_error(binder, part->span,
+                                type_is(part->type, KNOWN_VOID) ? ERROR_VOID_IN_TUPLE : ERROR_REF_STRUCT_IN_TUPLE,
+                                type_display(part->type));
         if (is_error(part)) return part;
         build_append(binder->build, parts, part);
         if (part->type) VECTOR_PUSH(binder->arena, &types, part->type);
     }
     const Name *names = element_names(binder, syntax->as.tuple.arguments);
-    return binder_pending(binder, PENDING_TUPLE, syntax, types.count == bound_count(parts) ? type_tuple(types, names) : NULL, parts);
+    return binder_pending(binder, PENDING_TUPLE, syntax,
+                          types.count == bound_count(parts) ? type_tuple(types, names) : NULL, parts);
 }
 
 static Bound *create_from(Binder *binder, Type *type, const Bound *values, int first) {
     Bound *arguments = build_list(binder->build);
     VECTOR_EACH (element, type->arguments) {
         int next = first + element_index;
-        build_append(binder->build, arguments, element_index < ELEMENTS_BEFORE_REST ? bound_at(values, next) : create_from(binder, element, values, next));
+        build_append(binder->build, arguments,
+                     element_index < ELEMENTS_BEFORE_REST ? bound_at(values, next)
+                                                          : create_from(binder, element, values, next));
     }
     return build_new(binder->build, type_member(type, ".ctor", type->arguments.count), arguments);
 }
@@ -61,7 +70,8 @@ Bound *tuple_create(Binder *binder, Type *type, const Bound *values) { return cr
 Bound *tuple_element(Binder *binder, Bound *tuple, int index) {
     static const char *const fields[] = {"Item1", "Item2", "Item3", "Item4", "Item5", "Item6", "Item7", "Rest"};
     bool is_in_rest = index >= ELEMENTS_BEFORE_REST;
-    Bound *field = build_field(binder->build, tuple, type_member(tuple->type, fields[is_in_rest ? ELEMENTS_BEFORE_REST : index], -1));
+    Bound *field = build_field(binder->build, tuple,
+                               type_member(tuple->type, fields[is_in_rest ? ELEMENTS_BEFORE_REST : index], -1));
     return is_in_rest ? tuple_element(binder, field, index - ELEMENTS_BEFORE_REST) : field;
 }
 
@@ -82,7 +92,9 @@ bool tuple_converts(Binder *binder, Bound *value, Type *from, Type *to, Explicit
     TypeList targets = type_tuple_elements(to);
     VECTOR_EACH (target, targets) {
         Bound *part = value ? bound_at(value->as.pending_node.parts, target_index) : NULL;
-        if (!conversion_classify(binder, part, part ? part->type : type_tuple_elements(from).items[target_index], target, mode)) return false;
+        if (!conversion_classify(binder, part, part ? part->type : type_tuple_elements(from).items[target_index],
+                                 target, mode))
+            return false;
     }
     return true;
 }
@@ -91,7 +103,8 @@ Bound *tuple_parts(Binder *binder, Bound *tuple, Bound *statements) {
     if (is_pending(tuple, PENDING_TUPLE)) return tuple->as.pending_node.parts;
     tuple = build_temporary(binder->build, statements, settle(binder, tuple));
     Bound *parts = build_list(binder->build);
-    for (int i = 0; i < tuple_arity(NULL, tuple->type); i++) build_append(binder->build, parts, tuple_element(binder, tuple, i));
+    for (int i = 0; i < tuple_arity(NULL, tuple->type); i++)
+        build_append(binder->build, parts, tuple_element(binder, tuple, i));
     return parts;
 }
 
@@ -100,7 +113,8 @@ Bound *tuple_convert(Binder *binder, Bound *value, Type *to, Explicitness mode) 
     Bound *parts = tuple_parts(binder, value, setup);
     Bound *values = build_list(binder->build);
     TypeList targets = type_tuple_elements(to);
-    BOUND_EACH (part, parts) build_append(binder->build, values, convert_in_mode(binder, part, targets.items[part_index], mode));
+    BOUND_EACH (part, parts)
+        build_append(binder->build, values, convert_in_mode(binder, part, targets.items[part_index], mode));
     return build_sequence(binder->build, setup, tuple_create(binder, to, values));
 }
 
@@ -108,9 +122,11 @@ Bound *tuple_convert(Binder *binder, Bound *value, Type *to, Explicitness mode) 
 
 static Bound *evaluate_operand(Binder *binder, Bound *value, Bound *setup) {
     if (!is_pending(value, PENDING_TUPLE))
-        return !value->type || is_constant(value) ? value : build_temporary(binder->build, setup, settle(binder, value));
+        return !value->type || is_constant(value) ? value
+                                                  : build_temporary(binder->build, setup, settle(binder, value));
     Bound *parts = build_list(binder->build);
-    BOUND_EACH (part, value->as.pending_node.parts) build_append(binder->build, parts, evaluate_operand(binder, part, setup));
+    BOUND_EACH (part, value->as.pending_node.parts)
+        build_append(binder->build, parts, evaluate_operand(binder, part, setup));
     return binder_pending(binder, PENDING_TUPLE, value->pending->syntax, value->type, parts);
 }
 
@@ -122,7 +138,8 @@ static Bound *compare_evaluated(Binder *binder, TokenKind token, Bound *left, Bo
         Bound *present = nullable_placeholder(binder, is_left ? left : right);
         Bound *are_equal = is_left && is_nullable(right->type) ? build_is_null(build, right) : build_bool(build, false);
         Bound *compared = compare_evaluated(binder, token, is_left ? present : left, is_left ? right : present);
-        return nullable_if_present(binder, is_left ? left : right, present, compared, is_equality ? are_equal : build_not(build, are_equal));
+        return nullable_if_present(binder, is_left ? left : right, present, compared,
+                                   is_equality ? are_equal : build_not(build, are_equal));
     }
     Bound *setup = build_list(build);
     Bound *left_parts = tuple_parts(binder, left, setup);
@@ -140,7 +157,8 @@ Bound *tuple_compare(Binder *binder, TokenKind token, Bound *left, Bound *right)
     int left_count = tuple_arity(left, type_without_nullable(left->type));
     int right_count = tuple_arity(right, type_without_nullable(right->type));
     if (left_count < 2 || right_count < 2) return NULL;
-    if (left_count != right_count) return binder_error(binder, binder->build->span, ERROR_TUPLE_SIZES_DIFFER, left_count, right_count);
+    if (left_count != right_count)
+        return binder_error(binder, binder->build->span, ERROR_TUPLE_SIZES_DIFFER, left_count, right_count);
     Bound *setup = build_list(binder->build);
     left = evaluate_operand(binder, left, setup);
     right = evaluate_operand(binder, right, setup);

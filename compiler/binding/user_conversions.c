@@ -25,7 +25,8 @@ static bool connects(const Search *search, Route route) {
     bool is_explicit = search->mode == EXPLICIT;
     bool takes = encompasses(binder, route.from, search->value, search->from) ||
                  (is_explicit && search->from && encompasses(binder, search->from, NULL, route.from));
-    return takes && (encompasses(binder, search->to, NULL, route.to) || (is_explicit && encompasses(binder, route.to, NULL, search->to)));
+    return takes && (encompasses(binder, search->to, NULL, route.to) ||
+                     (is_explicit && encompasses(binder, route.to, NULL, search->to)));
 }
 
 static void consider(Search *search, Member *method) {
@@ -59,7 +60,8 @@ static Type *extreme(Binder *binder, TypeList types, bool widest) {
     VECTOR_EACH (candidate, types) {
         bool is_extreme = true;
         VECTOR_EACH (other, types)
-            is_extreme &= type_same(candidate, other) || encompasses(binder, widest ? candidate : other, NULL, widest ? other : candidate);
+            is_extreme &= type_same(candidate, other) ||
+                          encompasses(binder, widest ? candidate : other, NULL, widest ? other : candidate);
         if (is_extreme) return candidate;
     }
     return NULL;
@@ -104,6 +106,7 @@ Bound *user_conversion_apply(Binder *binder, Bound *value, Type *to, Explicitnes
     Bound *argument = is_lifted ? nullable_placeholder(binder, operand) : operand;
     Bound *result = call_operator(binder, route.method, NULL, BUILD_LIST(binder->build, argument));
     if (is_lifted)
-        result = nullable_if_present(binder, operand, argument, nullable_wrap(binder, result), build_default(binder->build, route.to));
+        result = nullable_if_present(binder, operand, argument, nullable_wrap(binder, result),
+                                     build_default(binder->build, route.to));
     return cast(binder, result, to);
 }

@@ -32,7 +32,8 @@ static const Bound *read_only_part(Binder *binder, const Bound *node) {
     case BOUND_FIELD: {
         const Bound *receiver = node->as.field.receiver;
         if (node->member->ref) return node->member->ref == REF_READONLY ? node : NULL;
-        if (member_has(node->member, MODIFIER_READONLY) && !is_initializing(binder, node->member, receiver)) return node;
+        if (member_has(node->member, MODIFIER_READONLY) && !is_initializing(binder, node->member, receiver))
+            return node;
         return receiver && type_is_value(receiver->type) ? read_only_part(binder, receiver) : NULL;
     }
     case BOUND_CALL: return node->member->ref == REF_READONLY ? node : NULL;
@@ -51,19 +52,24 @@ bool variable_is_read_only(Binder *binder, const Bound *node) { return read_only
 static Bound *report_read_only(Binder *binder, const Bound *node, const Bound *part, bool is_ref) {
     if (part->kind == BOUND_FIELD && !part->member->ref) {
         static const DiagnosticKind errors[2][2][2] = {
-            {{ERROR_READONLY_FIELD_ASSIGNED, ERROR_READONLY_FIELD_PASSED}, {ERROR_READONLY_STATIC_ASSIGNED, ERROR_READONLY_STATIC_PASSED}},
-            {{ERROR_READONLY_FIELD_PART_ASSIGNED, ERROR_READONLY_FIELD_PART_PASSED}, {ERROR_READONLY_STATIC_PART_ASSIGNED, ERROR_READONLY_STATIC_PART_PASSED}},
+            {{ERROR_READONLY_FIELD_ASSIGNED, ERROR_READONLY_FIELD_PASSED},
+             {ERROR_READONLY_STATIC_ASSIGNED, ERROR_READONLY_STATIC_PASSED}},
+            {{ERROR_READONLY_FIELD_PART_ASSIGNED, ERROR_READONLY_FIELD_PART_PASSED},
+             {ERROR_READONLY_STATIC_PART_ASSIGNED, ERROR_READONLY_STATIC_PART_PASSED}},
         };
-        return binder_error(binder, node->span, errors[part != node][member_is_static(part->member)][is_ref], member_display(part->member));
+        return binder_error(binder, node->span, errors[part != node][member_is_static(part->member)][is_ref],
+                            member_display(part->member));
     }
     if (is_this(part)) return binder_error(binder, node->span, is_ref ? ERROR_THIS_PASSED : ERROR_THIS_ASSIGNED);
-    static const DiagnosticKind errors[2][2] = {{ERROR_READONLY_REF_ASSIGNED, ERROR_READONLY_REF_PASSED}, {ERROR_READONLY_REF_PART_ASSIGNED, ERROR_READONLY_REF_PART_PASSED}};
+    static const DiagnosticKind errors[2][2] = {{ERROR_READONLY_REF_ASSIGNED, ERROR_READONLY_REF_PASSED},
+                                                {ERROR_READONLY_REF_PART_ASSIGNED, ERROR_READONLY_REF_PART_PASSED}};
     return binder_error(binder, node->span, errors[part != node][is_ref]);
 }
 
 // The outermost struct that holds this variable in its fields, or else the variable itself.
 static const Bound *storage_of(const Bound *node) {
-    while (node->kind == BOUND_FIELD && !node->member->ref && node->as.field.receiver && type_is_value(node->as.field.receiver->type))
+    while (node->kind == BOUND_FIELD && !node->member->ref && node->as.field.receiver &&
+           type_is_value(node->as.field.receiver->type))
         node = node->as.field.receiver;
     return node;
 }
@@ -71,7 +77,8 @@ static const Bound *storage_of(const Bound *node) {
 // What the binder keeps in a temporary is still a mere value to the program.
 static bool is_storage(const Bound *node) {
     const Bound *storage = storage_of(node);
-    if (storage->kind == BOUND_SEQUENCE) return storage->as.sequence.value->kind != BOUND_LOCAL && is_storage(storage->as.sequence.value);
+    if (storage->kind == BOUND_SEQUENCE)
+        return storage->as.sequence.value->kind != BOUND_LOCAL && is_storage(storage->as.sequence.value);
     return bound_is_variable(storage);
 }
 
@@ -79,9 +86,12 @@ static Bound *report_value(Binder *binder, const Bound *node, const Bound *stora
     if (storage->kind == BOUND_COPY) return require_variable(binder, storage->as.copy.variable, use);
     if (storage != node && (storage->kind == BOUND_CALL || storage->kind == BOUND_PROPERTY))
         return binder_error(binder, storage->span, ERROR_RETURNED_STRUCT_MODIFIED, member_display(storage->member));
-    if (storage != node && storage->kind == BOUND_CONVERT) return binder_error(binder, storage->span, ERROR_UNBOXED_STRUCT_MODIFIED);
-    static const DiagnosticKind errors[] = {
-        [USE_ASSIGN] = ERROR_NOT_ASSIGNABLE, [USE_INCREMENT] = ERROR_NOT_INCREMENTABLE, [USE_REF] = ERROR_NOT_A_VARIABLE, [USE_READ_ONLY_REF] = ERROR_NOT_REFERABLE};
+    if (storage != node && storage->kind == BOUND_CONVERT)
+        return binder_error(binder, storage->span, ERROR_UNBOXED_STRUCT_MODIFIED);
+    static const DiagnosticKind errors[] = {[USE_ASSIGN] = ERROR_NOT_ASSIGNABLE,
+                                            [USE_INCREMENT] = ERROR_NOT_INCREMENTABLE,
+                                            [USE_REF] = ERROR_NOT_A_VARIABLE,
+                                            [USE_READ_ONLY_REF] = ERROR_NOT_REFERABLE};
     return binder_error(binder, node->span, errors[use]);
 }
 
@@ -91,10 +101,13 @@ static Bound *require_mutable(Binder *binder, Bound *node, const Bound *variable
     if (!is_storage(storage)) return report_value(binder, node, storage, use);
     if (use == USE_READ_ONLY_REF) return node;
     bool is_ref = use == USE_REF;
-    if (is_this(node) && !type_is_value(node->type)) return binder_error(binder, node->span, is_ref ? ERROR_THIS_PASSED : ERROR_THIS_ASSIGNED);
+    if (is_this(node) && !type_is_value(node->type))
+        return binder_error(binder, node->span, is_ref ? ERROR_THIS_PASSED : ERROR_THIS_ASSIGNED);
     if (storage->kind == BOUND_LOCAL && (storage->local->modifiers & MODIFIER_READONLY) && !storage->local->ref) {
-        if (storage->local->kind == LOCAL_PARAMETER) return binder_error(binder, node->span, ERROR_RANGE_VARIABLE_ASSIGNED, storage->local->name);
-        static const DiagnosticKind errors[2][2] = {{ERROR_FIXED_LOCAL_ASSIGNED, ERROR_FIXED_LOCAL_PASSED}, {ERROR_FIXED_LOCAL_PART_ASSIGNED, ERROR_FIXED_LOCAL_PART_PASSED}};
+        if (storage->local->kind == LOCAL_PARAMETER)
+            return binder_error(binder, node->span, ERROR_RANGE_VARIABLE_ASSIGNED, storage->local->name);
+        static const DiagnosticKind errors[2][2] = {{ERROR_FIXED_LOCAL_ASSIGNED, ERROR_FIXED_LOCAL_PASSED},
+                                                    {ERROR_FIXED_LOCAL_PART_ASSIGNED, ERROR_FIXED_LOCAL_PART_PASSED}};
         return binder_error(binder, node->span, errors[storage != node][is_ref], storage->local->name);
     }
     const Bound *part = read_only_part(binder, variable);
@@ -112,7 +125,8 @@ static Bound *require_setter(Binder *binder, Bound *node, VariableUse use) {
     Member *property = node->member;
     Member *setter = member_setter(property);
     Bound *receiver = node->as.property.receiver;
-    if (use == USE_REF || use == USE_READ_ONLY_REF) return binder_error(binder, node->span, use == USE_REF ? ERROR_PROPERTY_PASSED : ERROR_NOT_REFERABLE);
+    if (use == USE_REF || use == USE_READ_ONLY_REF)
+        return binder_error(binder, node->span, use == USE_REF ? ERROR_PROPERTY_PASSED : ERROR_NOT_REFERABLE);
     if (!setter) {
         Member *field = member_backing_field(property);
         if (receiver && receiver->kind == BOUND_COPY) receiver = receiver->as.copy.variable;
@@ -120,9 +134,12 @@ static Bound *require_setter(Binder *binder, Bound *node, VariableUse use) {
         return binder_error(binder, node->span, ERROR_NO_SETTER, member_display(property));
     }
     Binder through = binder_through(binder, receiver);
-    if (!binder_can_access(&through, setter, receiver ? receiver->type : NULL)) return binder_error(binder, node->span, ERROR_SETTER_INACCESSIBLE, member_display(property));
-    if (setter->is_init_only && !may_call_init(binder, receiver)) return binder_error(binder, node->span, ERROR_INIT_ONLY_ASSIGNED, member_display(property));
-    bool changes_struct = receiver && receiver->kind != BOUND_TYPE && type_is_value(receiver->type) && !member_has(setter, MODIFIER_READONLY);
+    if (!binder_can_access(&through, setter, receiver ? receiver->type : NULL))
+        return binder_error(binder, node->span, ERROR_SETTER_INACCESSIBLE, member_display(property));
+    if (setter->is_init_only && !may_call_init(binder, receiver))
+        return binder_error(binder, node->span, ERROR_INIT_ONLY_ASSIGNED, member_display(property));
+    bool changes_struct = receiver && receiver->kind != BOUND_TYPE && type_is_value(receiver->type) &&
+                          !member_has(setter, MODIFIER_READONLY);
     return changes_struct ? require_mutable(binder, node, receiver, use) : node;
 }
 
@@ -132,7 +149,8 @@ Bound *require_variable(Binder *binder, Bound *node, VariableUse use) {
         Bound *property = require_setter(binder, node->as.sequence.value, use);
         return is_error(property) ? property : node;
     }
-    if (node->kind == BOUND_METHOD_GROUP) return binder_error(binder, node->span, ERROR_METHOD_GROUP_ASSIGNED, node->pending->name);
+    if (node->kind == BOUND_METHOD_GROUP)
+        return binder_error(binder, node->span, ERROR_METHOD_GROUP_ASSIGNED, node->pending->name);
     node = require_value(binder, node);
     return is_error(node) ? node : require_mutable(binder, node, node, use);
 }
@@ -150,7 +168,8 @@ RefKind ref_kind_of_type(const Syntax *type) {
 Bound *reference_to(Binder *binder, Bound *variable, Type *type, RefKind ref) {
     variable = require_variable(binder, variable, ref == REF_READONLY ? USE_READ_ONLY_REF : USE_REF);
     if (is_error(variable) || (type && type->kind == TYPE_ERROR)) return binder_failed(binder);
-    if (type && !type_same(type, variable->type)) return binder_error(binder, variable->span, ERROR_REFERENCE_OF_OTHER_TYPE, type_display(type));
+    if (type && !type_same(type, variable->type))
+        return binder_error(binder, variable->span, ERROR_REFERENCE_OF_OTHER_TYPE, type_display(type));
     return argument_pass(binder, variable, &(Parameter){.type = variable->type, .ref = ref});
 }
 
@@ -161,7 +180,8 @@ Bound *bind_reference(Binder *binder, const Syntax *syntax, Type *type, RefKind 
 // The designation is a DESIGNATION, or the NAME of a discard.
 Bound *bind_declaration(Binder *binder, const Syntax *type, const Syntax *designation) {
     if (!name_is(designation->name, "_")) binder_reserve(binder, designation->name, designation->span);
-    Bound *declaration = binder_pending(binder, PENDING_DECLARATION, designation, type && !binder_is_var(binder, type) ? binder_type(binder, type) : NULL, NULL);
+    Bound *declaration = binder_pending(binder, PENDING_DECLARATION, designation,
+                                        type && !binder_is_var(binder, type) ? binder_type(binder, type) : NULL, NULL);
     declaration->span = designation->span;
     return declaration;
 }

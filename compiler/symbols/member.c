@@ -204,6 +204,12 @@ MemberList type_virtuals(Type *type) {
     return members_in(type, &details->virtuals);
 }
 
+bool type_declares_required(Type *type) {
+    if (!type->definition || type->definition->is_library) return false;
+    type_members(type->definition->type);
+    return type->definition->details->has_required_members;
+}
+
 Member *type_static_constructor(Type *type) { return type_member(type, ".cctor", -1); }
 
 Member *type_delegate_invoke(Type *type) {

@@ -76,6 +76,7 @@ MemberList type_members(Type *type);
 MemberList type_fields(Type *type);   // In declaration order, static and backing ones too; constants only in an enum.
 MemberList type_virtuals(Type *type); // The methods that it declares virtual or abstract.
 Member *type_static_constructor(Type *type); // NULL if it has neither one nor a static initialiser.
+bool type_declares_required(Type *type);     // Whether any of its own members is `required`.
 Member *type_primary_constructor(Type *type);
 bool member_is_copy_constructor(const Member *member);  // Of a record class.
 Member *type_captured_parameter(Type *type, Name name); // The field behind a primary constructor's parameter, or NULL.
