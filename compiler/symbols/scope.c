@@ -70,14 +70,15 @@ static Type *find_declared_in(const Scope *scope, Type *outer, Name name, int ar
 
 // An inaccessible type hides nothing, and is the answer only if `admits_inaccessible` and there is no other.
 static Type *find_nested(const Scope *scope, Type *outer, Name name, int arity, bool admits_inaccessible) {
+    bool inherits_interfaces = outer->kind == TYPE_INTERFACE && !scope->symbols->tables->open_base_lists;
     Type *inaccessible = NULL;
     for (Type *type = outer; type; type = type_base(type)) {
         Type *nested = find_declared_in(scope, type, name, arity);
         if (nested && type_is_accessible(nested, scope->within)) return nested;
         inaccessible = inaccessible ?: nested;
     }
-    bool has_all_bases = !scope->symbols->tables->open_base_lists;
-    TypeList interfaces = outer->kind == TYPE_INTERFACE && has_all_bases ? type_interfaces(outer) : (TypeList){0};
+
+    TypeList interfaces = inherits_interfaces ? type_interfaces(outer) : (TypeList){0};
     VECTOR_EACH (interface, interfaces) {
         Type *nested = find_declared_in(scope, interface, name, arity);
         if (nested) return nested;
