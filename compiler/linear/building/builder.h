@@ -125,7 +125,7 @@ Operand place_load(Builder *builder, Place place);
 void place_store(Builder *builder, Place place, Operand value);
 Operand place_address(Builder *builder, Place place);
 
-Place build_place(Builder *builder, const Bound *node); // What is no variable is put in a temporary.
+Place build_place_code(Builder *builder, const Bound *node); // What is no variable is put in a temporary.
 Operand build_field_value(Builder *builder, const Bound *node);
 Operand build_reference(Builder *builder, const Bound *ref);
 Operand build_assignment(Builder *builder, const Bound *node);
@@ -137,7 +137,7 @@ void emit_null_check(Builder *builder, Operand reference);
 
 Operand build_value(Builder *builder, const Bound *node);
 void build_condition(Builder *builder, const Bound *node, Block *if_true, Block *if_false);
-Operand build_conditional(Builder *builder, const Bound *node);
+Operand build_conditional_code(Builder *builder, const Bound *node);
 bool conditional_is_by_reference(const Bound *node);
 Operand emit_binary(Builder *builder, Operator op, LinearType type, bool is_checked, Operand left, Operand right);
 Operand emit_unary(Builder *builder, Operator op, LinearType type, bool is_checked, Operand operand);
@@ -149,16 +149,16 @@ Operand emit_new(Builder *builder, Type *type);
 Operand emit_box(Builder *builder, Operand value, Type *type);
 const Bound *without_boxing(Builder *builder, const Bound *node);
 Operand build_conversion(Builder *builder, const Bound *node);
-Operand build_is_type(Builder *builder, const Bound *node);
-Operand build_is_null(Builder *builder, const Bound *operand);
+Operand build_is_type_code(Builder *builder, const Bound *node);
+Operand build_is_null_code(Builder *builder, const Bound *operand);
 Operand build_as_type(Builder *builder, const Bound *node);
 
 // ---- calls.c ----
 
 // These give the reference itself for a method that returns one.
-Operand build_call(Builder *builder, const Bound *node);
+Operand build_call_code(Builder *builder, const Bound *node);
 Operand emit_call(Builder *builder, Operation operation, Member *method, Operands arguments);
-Operand build_new(Builder *builder, const Bound *node);
+Operand build_new_code(Builder *builder, const Bound *node);
 Operand build_new_delegate(Builder *builder, const Bound *node);
 
 // ---- intrinsics.c: each fails, having built nothing, if the call is an ordinary one. ----

@@ -44,7 +44,7 @@ static Operand build_call_on_value(Builder *builder, const Bound *node, Member *
         first = emit_box(builder, build_value(builder, receiver), type);
         emit_null_check(builder, first);
     } else if (receiver == node->as.call.receiver) {
-        first = place_address(builder, build_place(builder, receiver));
+        first = place_address(builder, build_place_code(builder, receiver));
     } else {
         // It stands for a box, which would have been a copy.
         Shape shape = builder_shape(builder, type, REF_NONE);
@@ -73,7 +73,7 @@ static Operand build_call_on_object(Builder *builder, const Bound *node, Member 
     return emit_call(builder, IR_CALL, method, arguments);
 }
 
-Operand build_call(Builder *builder, const Bound *node) {
+Operand build_call_code(Builder *builder, const Bound *node) {
     Operand result;
     if (build_known_call(builder, node, &result)) return result;
     Member *method = builder_member(builder, node->member);
@@ -98,7 +98,7 @@ static Member *string_factory(Member *constructor) {
     UNREACHABLE();
 }
 
-Operand build_new(Builder *builder, const Bound *node) {
+Operand build_new_code(Builder *builder, const Bound *node) {
     Type *type = builder_type_of(builder, node);
     if (!node->member) return emit_new(builder, type);
     Member *constructor = builder_member(builder, node->member);

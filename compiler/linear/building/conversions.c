@@ -145,7 +145,7 @@ Operand build_conversion(Builder *builder, const Bound *node) {
 static Operand build_null_test(Builder *builder, const Bound *node, Condition condition) {
     node = without_boxing(builder, node);
     if (node->type && type_is(builder_type_of(builder, node), KNOWN_NULLABLE)) {
-        Operand flag = place_load(builder, nullable_flag(builder, build_place(builder, node)));
+        Operand flag = place_load(builder, nullable_flag(builder, build_place_code(builder, node)));
         return emit_compare(builder, condition, LINEAR_I32, flag, operand_i32(false));
     }
     Operand value = build_value(builder, node);
@@ -153,14 +153,14 @@ static Operand build_null_test(Builder *builder, const Bound *node, Condition co
     return emit_compare(builder, condition, LINEAR_OBJECT, value, operand_zero(LINEAR_OBJECT));
 }
 
-Operand build_is_null(Builder *builder, const Bound *operand) {
+Operand build_is_null_code(Builder *builder, const Bound *operand) {
     return build_null_test(builder, operand, CONDITION_EQUAL);
 }
 
 // Variance and the kinship of integer arrays leave only these types sure to have no instances of other types.
 static bool is_exact(Type *type) { return type_is_value(type) || (type->kind == TYPE_CLASS && type_is_sealed(type)); }
 
-Operand build_is_type(Builder *builder, const Bound *node) {
+Operand build_is_type_code(Builder *builder, const Bound *node) {
     const Bound *operand = without_boxing(builder, node->as.is_type.operand);
     if (!operand->type) return operand_i32(false);
     Type *source = type_without_nullable(builder_type_of(builder, operand));

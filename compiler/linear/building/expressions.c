@@ -73,7 +73,7 @@ static bool is_null_constant(const Bound *node) { return node->kind == BOUND_CON
 static OperandPair build_pair(Builder *builder, const Bound *node) {
     const Bound *left = node->as.binary.left, *right = node->as.binary.right;
     if (is_null_constant(right) && without_boxing(builder, left) != left)
-        return (OperandPair){LINEAR_I32, build_is_null(builder, left), operand_i32(true)};
+        return (OperandPair){LINEAR_I32, build_is_null_code(builder, left), operand_i32(true)};
     Held held = builder_hold(builder, build_value(builder, left));
     OperandPair pair = {.right = build_value(builder, right)};
     pair.left = builder_release(builder, held);
@@ -172,7 +172,7 @@ static void build_arm(Builder *builder, Block *block, const Bound *arm, Operand 
 }
 
 // Gives the reference itself if the arms are references.
-Operand build_conditional(Builder *builder, const Bound *node) {
+Operand build_conditional_code(Builder *builder, const Bound *node) {
     RefKind ref = conditional_is_by_reference(node) ? REF_MUTABLE : REF_NONE;
     Shape shape = node->type ? builder_shape(builder, builder_type_of(builder, node), ref) : SHAPE(VOID);
     Operand result = builder_temporary(builder, shape);
@@ -216,9 +216,9 @@ Operand build_value(Builder *builder, const Bound *node) {
     case BOUND_DEFAULT: return build_default(builder, node);
     case BOUND_FIELD: return build_field_value(builder, node);
     case BOUND_LOCAL:
-    case BOUND_ELEMENT: return place_load(builder, build_place(builder, node));
-    case BOUND_CALL: return read_through(builder, node, build_call(builder, node));
-    case BOUND_NEW: return build_new(builder, node);
+    case BOUND_ELEMENT: return place_load(builder, build_place_code(builder, node));
+    case BOUND_CALL: return read_through(builder, node, build_call_code(builder, node));
+    case BOUND_NEW: return build_new_code(builder, node);
     case BOUND_NEW_ARRAY: return build_new_array(builder, node);
     case BOUND_NEW_DELEGATE: return build_new_delegate(builder, node);
     case BOUND_REF: return build_reference(builder, node);
@@ -228,10 +228,10 @@ Operand build_value(Builder *builder, const Bound *node) {
         return emit_unary(builder, node->op, linear_type_of(builder_type_of(builder, node)),
                           node->flags & BOUND_IS_CHECKED, build_value(builder, node->as.unary.operand));
     case BOUND_BINARY: return build_binary(builder, node);
-    case BOUND_CONDITIONAL: return read_through(builder, node, build_conditional(builder, node));
+    case BOUND_CONDITIONAL: return read_through(builder, node, build_conditional_code(builder, node));
     case BOUND_CONVERT: return build_conversion(builder, node);
-    case BOUND_IS_TYPE: return build_is_type(builder, node);
-    case BOUND_IS_NULL: return build_is_null(builder, node->as.is_null.operand);
+    case BOUND_IS_TYPE: return build_is_type_code(builder, node);
+    case BOUND_IS_NULL: return build_is_null_code(builder, node->as.is_null.operand);
     case BOUND_AS_TYPE: return build_as_type(builder, node);
     case BOUND_TYPEOF: return build_typeof(builder, node);
     case BOUND_SEQUENCE:

@@ -176,7 +176,7 @@ static Place find_field(Builder *builder, const Bound *node) {
     if (where->kind == FIELD_INSTANCE) {
         const Bound *receiver = node->as.field.receiver;
         builder_table(builder, owner);
-        if (type_is_value(owner)) return place_of_field(builder, build_place(builder, receiver), shape, offset);
+        if (type_is_value(owner)) return place_of_field(builder, build_place_code(builder, receiver), shape, offset);
         return place_in_memory(builder, shape, build_value(builder, receiver), offset);
     }
     emit_initialise(builder, owner);
@@ -198,7 +198,7 @@ static Place build_field(Builder *builder, const Bound *node) {
 
 // Once its type is initialised, a static readonly number is as good as a constant.
 Operand build_field_value(Builder *builder, const Bound *node) {
-    Place place = build_place(builder, node);
+    Place place = build_place_code(builder, node);
     LinearType type = place.shape.type;
     if (!place.is_read_only || !member_is_static(node->member) || !operand_is_constant(place.base) ||
         type > LINEAR_F64 ||
@@ -231,9 +231,9 @@ static Place build_place_for(Builder *builder, const Bound *node, bool will_writ
         if (holder.shape.type != LINEAR_INTERIOR) return holder;
         value = place_load(builder, holder);
     } else if (node->kind == BOUND_CALL) {
-        value = build_call(builder, node);
+        value = build_call_code(builder, node);
     } else if (node->kind == BOUND_CONDITIONAL) {
-        value = build_conditional(builder, node);
+        value = build_conditional_code(builder, node);
     } else if (node->kind == BOUND_ASSIGN) {
         value = build_assignment(builder, node);
     } else {
@@ -244,7 +244,7 @@ static Place build_place_for(Builder *builder, const Bound *node, bool will_writ
     return place_of_value(builder, shape, value);
 }
 
-Place build_place(Builder *builder, const Bound *node) { return build_place_for(builder, node, false); }
+Place build_place_code(Builder *builder, const Bound *node) { return build_place_for(builder, node, false); }
 
 Operand build_reference(Builder *builder, const Bound *ref) {
     const Bound *variable = ref->as.ref.variable;

@@ -323,7 +323,7 @@ static void build_for_effect(Builder *builder, const Bound *node) {
     if (node->kind == BOUND_ASSIGN)
         build_assignment(builder, node);
     else if (node->kind == BOUND_CALL)
-        build_call(builder, node);
+        build_call_code(builder, node);
     else
         build_value(builder, node);
 }
