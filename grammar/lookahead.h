@@ -131,7 +131,6 @@ static inline bool opens_cast(const Classifier *classifier, const Token *opener)
         return classifier->place != AT_PATTERN || after->kind != TOKEN_IDENTIFIER || is_name(classifier, after);
     switch (after->kind) {
     case TOKEN_IDENTIFIER: return is_name(classifier, after);
-    case TOKEN_BANG: return begins_operand(after + 1) && after[1].kind != TOKEN_OPEN_BRACKET;
     case TOKEN_OPEN_BRACKET: return after[-2].kind == TOKEN_GREATER || token_opens_rank(after);
     case TOKEN_PLUS:
     case TOKEN_MINUS:

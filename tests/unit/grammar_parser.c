@@ -109,7 +109,6 @@ Test(classifier, tells_casts_from_parentheses) {
     expect_shape("(int)-b", "CAST(int -(b))");
     expect_shape("(a)[1]", "ELEMENT(PARENTHESIZED(a) 1)");
     expect_shape("(A<B>)[1]", "CAST(A(B) COLLECTION(1))");
-    expect_shape("(a)!.b", "b(!(PARENTHESIZED(a)))");
     expect_shape("(a) with { }", "WITH(PARENTHESIZED(a) INITIALIZER)");
 }
 
