@@ -8,7 +8,7 @@
 // too. The result never overlaps the arguments, and there is always room for one slot of it.
 //
 // Any allocation may move every object. The arguments are roots and are updated, so read them again afterwards;
-// nothing else is, not even the result. A native that needs two new objects lets its C# caller make one.
+// nothing else is, not even the result. To hold one new object while making another, keep it in a spare argument.
 #pragma once
 
 #include "vm/method_table.h"

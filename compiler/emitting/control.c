@@ -260,7 +260,9 @@ void add_native_roots(Emitter *emitter, Roots *roots) {
     Place place = VECTOR_LAST(emitter->steps).b;
     for (int i = 0; i < call->operand_count; i++) {
         Register reg = call->operands[i].reg;
-        if (reg && register_has_references(emitter, reg)) VECTOR_PUSH(emitter->arena, roots, (Root){reg, place});
+        // A native may keep an object in a slot that it was passed null in.
+        if (reg ? register_has_references(emitter, reg) : call->operands[i].type == LINEAR_OBJECT)
+            VECTOR_PUSH(emitter->arena, roots, (Root){reg, place});
         place = place_plus(place, operand_size(emitter, call->operands[i]));
     }
 }

@@ -22,7 +22,7 @@ static inline Place place_number(int32_t number) { return (Place){NO_REGISTER, n
 static inline Place place_of(Register reg) { return (Place){reg, 0}; }
 static inline Place place_plus(Place place, int32_t bytes) { return (Place){place.reg, place.offset + bytes}; }
 
-// A value of the type of `reg`, at `place`, that holds references.
+// A value of the type of `reg`, at `place`, that holds references. With NO_REGISTER it is an object.
 typedef struct {
     Register reg;
     Place place;
