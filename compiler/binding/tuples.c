@@ -65,7 +65,11 @@ static Bound *create_from(Binder *binder, Type *type, const Bound *values, int f
     return build_new(binder->build, type_member(type, ".ctor", type->arguments.count), arguments);
 }
 
-Bound *tuple_create(Binder *binder, Type *type, const Bound *values) { return create_from(binder, type, values, 0); }
+Bound *tuple_create(Binder *binder, Type *type, const Bound *values) {
+    Bound *tuple = create_from(binder, type, values, 0);
+    tuple->type = type; // With its element names.
+    return tuple;
+}
 
 Bound *tuple_element(Binder *binder, Bound *tuple, int index) {
     static const char *const fields[] = {"Item1", "Item2", "Item3", "Item4", "Item5", "Item6", "Item7", "Rest"};
