@@ -19,7 +19,7 @@ endif
 LANGUAGE := -std=gnu17 -D_GNU_SOURCE -I. -I$(GENERATED)
 ALL_CFLAGS = $(LANGUAGE) -Wall -Wextra $(if $(CI),-Werror) $($(VARIANT)_CFLAGS) $(CFLAGS)
 ALL_LDFLAGS = -no-pie -Wl,--as-needed $(filter -fsanitize=%,$(ALL_CFLAGS)) $(LDFLAGS)
-LIBRARIES := -licui18n -licuuc -licudata -lpcre2-16 -lgmp -ledit -ltinfo -lbsd -lmd -lstdc++ -lm
+LIBRARIES := -licui18n -licuuc -licudata -lpcre2-16 -lgmp -ledit -ltinfo -lmd -lbsd -lmd -lstdc++ -lm
 
 # Loading shared libraries would take longer than everything else that a short script does.
 release_LINKAGE := -static -Wl,--gc-sections

@@ -22,6 +22,7 @@ typedef struct {
     Arena *arena;
     Diagnostics *diagnostics;
     LocalSafety *locals; // By index.
+    const Bound *body; // Of the current function: its locals last as long as the parameters do.
     int depth;
 } Escape;
 
@@ -291,10 +292,11 @@ static Limit visit_children(Escape *escape, const Bound *node) {
 
 static void visit_scope(Escape *escape, const Bound *node) {
     LocalList locals = node->locals ? *node->locals : (LocalList){0};
-    escape->depth += locals.count > 0;
+    bool is_narrower = locals.count && node != escape->body;
+    escape->depth += is_narrower;
     VECTOR_EACH (local, locals) declare(escape, local, (Safety){0});
     visit_children(escape, node);
-    escape->depth -= locals.count > 0;
+    escape->depth -= is_narrower;
 }
 
 // Read-only primitive constants are static data, and no elements need no memory.
@@ -306,14 +308,12 @@ static bool is_in_frame(const Bound *buffer) {
     return false;
 }
 
-static void visit_function(Escape *escape, const BoundFunction *function) {
-    int depth = escape->depth;
-    escape->depth = LIFETIME_FUNCTION;
-    if (function->this_local) declare_parameter(escape, function->this_local, function->method, -1);
+static void visit_function(const Escape *outer, const BoundFunction *function) {
+    Escape escape = {outer->arena, outer->diagnostics, outer->locals, function->body, LIFETIME_FUNCTION};
+    if (function->this_local) declare_parameter(&escape, function->this_local, function->method, -1);
     VECTOR_EACH (parameter, function->parameters)
-        declare_parameter(escape, parameter, function->method, parameter_index);
-    visit(escape, function->body);
-    escape->depth = depth;
+        declare_parameter(&escape, parameter, function->method, parameter_index);
+    visit(&escape, function->body);
 }
 
 static void check_delegate(Escape *escape, const Bound *node, Member *method) {

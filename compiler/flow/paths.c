@@ -266,8 +266,12 @@ void paths_follow(Paths *paths, const Bound *node) {
     if (!node) return;
     switch (node->kind) {
     case BOUND_LIST:
+        BOUND_EACH (item, node)
+            paths_follow(paths, item);
+        break;
     case BOUND_BLOCK:
-        VECTOR_EACH (child, bound_children(node)) paths_follow(paths, child);
+        for (int i = 0; node->locals && i < node->locals->count; i++) variable_refresh(paths, node->locals->items[i]);
+        paths_follow(paths, node->as.block.statements);
         break;
     case BOUND_IF: follow_if(paths, node); break;
     case BOUND_LOOP: follow_loop(paths, node); break;

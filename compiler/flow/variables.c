@@ -6,7 +6,7 @@ enum { MOST_SLOTS = 4096 };
 typedef struct {
     bool has_slots;
     Range slots;
-    Range freshness; // One more slot if the variable cannot outlast a suspension: set since the last one.
+    Range freshness; // One more slot if the variable cannot outlast a suspension: set unless one has passed.
     int reported;    // The latest walk that found it unassigned.
 } Variable;
 
@@ -99,7 +99,7 @@ static void add_to_state(Paths *paths, Range slots) {
 }
 
 void variable_refresh(Paths *paths, Local *local) {
-    if (!paths->only_reachability) add_to_state(paths, variable_of(paths, local)->freshness);
+    if (!paths->only_reachability && is_fragile(local)) add_to_state(paths, variable_of(paths, local)->freshness);
 }
 
 // Returns whether this is the first complaint about the variable.
@@ -111,7 +111,7 @@ static bool may_report(Paths *paths, Local *local) {
 }
 
 void variable_check_fresh(Paths *paths, Local *local, Span span) {
-    if (!paths->suspensions || set_has_all(paths->state.assigned, variable_of(paths, local)->freshness)) return;
+    if (set_has_all(paths->state.assigned, variable_of(paths, local)->freshness)) return;
     if (may_report(paths, local))
         diagnostics_report(&paths->errors, span,
                            local->ref ? ERROR_REF_LOCAL_ACROSS_SUSPENSION : ERROR_REF_STRUCT_ACROSS_SUSPENSION,
@@ -155,9 +155,7 @@ void variable_assign(Paths *paths, const Bound *node, bool repoints) {
     else if (is_through_field)
         variable_read(paths, node);
 
-    bool is_whole = node->kind == BOUND_LOCAL && (repoints || !place.local->ref);
-    bool is_first = !place.local->ref && !paths->suspensions;
-    if (is_whole || is_first)
+    if (node->kind == BOUND_LOCAL && (repoints || !place.local->ref))
         variable_refresh(paths, place.local);
     else
         variable_check_fresh(paths, place.local, node->span);
