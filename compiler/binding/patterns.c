@@ -368,6 +368,7 @@ Match match_begin(Binder *binder, Bound *subject) {
     enum { EFFORT = 1000000 };
     Match match = {.setup = build_list(binder->build), .effort_left = EFFORT};
     if (type_is(subject->type, KNOWN_VOID)) subject = binder_error(binder, subject->span, ERROR_VOID_SUBJECT);
+    if (subject->kind == BOUND_CONSTANT) match.constant = subject;
     match.subject =
         input_of(binder, is_error(subject) ? subject : build_temporary(binder->build, match.setup, subject));
     return match;

@@ -39,6 +39,7 @@ typedef struct Test {
 typedef struct {
     Bound *setup; // What runs before any test.
     Input *subject;
+    const Bound *constant;        // The subject, if it is one.
     Map inputs;                   // By the input that they come from, and the way from it.
     VECTOR(const Test *) handled; // The patterns of earlier arms that have no guard.
     long effort_left;

@@ -37,6 +37,7 @@ typedef struct {
     Bound *guard;
     Label *label;
     Span span;
+    Bound *verdict; // Stands for the test when both the subject and the pattern are constants.
 } Case;
 
 typedef struct {
@@ -51,9 +52,13 @@ static const Bound *sole_constant(const Test *test) {
     return test->kind == TEST_COMPARE && test->op == OPERATOR_EQUAL ? test->constant : NULL;
 }
 
+static const Bound *constant_of_case(const Syntax *arm, const Test *test) {
+    return arm->as.case_label.pattern->kind < SYNTAX_PATTERN ? sole_constant(test) : NULL;
+}
+
 static void report_unreachable(Binder *binder, const Cases *cases, const Syntax *arm, const Test *test) {
     const Syntax *pattern = arm->as.case_label.pattern;
-    const Bound *constant = pattern->kind < SYNTAX_PATTERN ? sole_constant(test) : NULL;
+    const Bound *constant = constant_of_case(arm, test);
     bool is_repeat = false;
     VECTOR_EACH (earlier, cases->match.handled)
         is_repeat |= constant && sole_constant(earlier) && constants_equal(constant, sole_constant(earlier));
@@ -71,7 +76,10 @@ static void add_case(Binder *binder, Cases *cases, const Syntax *arm, Label *lab
     if (!binder->scope->is_library && !match_is_reachable(&cases->match, test))
         report_unreachable(binder, cases, arm, test);
     if (!guard || bound_is_bool(guard, true)) VECTOR_PUSH(binder->arena, &cases->match.handled, test);
-    VECTOR_PUSH(binder->arena, &cases->cases, (Case){test, guard, label, arm->span});
+    const Bound *subject = cases->match.constant, *constant = constant_of_case(arm, test);
+    bool is_decided = subject && constant && type_same(subject->type, constant->type);
+    Bound *verdict = is_decided ? build_bool(binder->build, constants_equal(subject, constant)) : NULL;
+    VECTOR_PUSH(binder->arena, &cases->cases, (Case){test, guard, label, arm->span, verdict});
 }
 
 // The statements that jump to the first case that matches; if none does, they run `otherwise`.
@@ -80,7 +88,7 @@ static Bound *dispatch(Binder *binder, Cases *cases, bool is_exhaustive, Bound *
     Bound *node = build_node(build, BOUND_SWITCH, NULL);
     node->as.switch_statement.cases = build_list(build);
     VECTOR_EACH (item, cases->cases) {
-        Bound *test = match_condition(binder, &cases->match, item.test);
+        Bound *test = item.verdict ?: match_condition(binder, &cases->match, item.test);
         Bound *entry = build_node(build, BOUND_CASE, NULL);
         entry->span = item.span;
         entry->label = item.label;

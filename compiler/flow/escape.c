@@ -22,7 +22,7 @@ typedef struct {
     Arena *arena;
     Diagnostics *diagnostics;
     LocalSafety *locals; // By index.
-    const Bound *body; // Of the current function: its locals last as long as the parameters do.
+    const Bound *body;   // Of the current function: its locals last as long as the parameters do.
     int depth;
 } Escape;
 
@@ -309,7 +309,10 @@ static bool is_in_frame(const Bound *buffer) {
 }
 
 static void visit_function(const Escape *outer, const BoundFunction *function) {
-    Escape escape = {outer->arena, outer->diagnostics, outer->locals, function->body, LIFETIME_FUNCTION};
+    // The binder puts the block that was written last in one of its own, after a constructor's initialisers.
+    const Bound *statements = function->body->kind == BOUND_BLOCK ? function->body->as.block.statements : NULL;
+    const Bound *body = bound_count(statements) ? VECTOR_LAST(statements->list) : NULL;
+    Escape escape = {outer->arena, outer->diagnostics, outer->locals, body, LIFETIME_FUNCTION};
     if (function->this_local) declare_parameter(&escape, function->this_local, function->method, -1);
     VECTOR_EACH (parameter, function->parameters)
         declare_parameter(&escape, parameter, function->method, parameter_index);

@@ -266,8 +266,7 @@ void paths_follow(Paths *paths, const Bound *node) {
     if (!node) return;
     switch (node->kind) {
     case BOUND_LIST:
-        BOUND_EACH (item, node)
-            paths_follow(paths, item);
+        BOUND_EACH (item, node) paths_follow(paths, item);
         break;
     case BOUND_BLOCK:
         for (int i = 0; node->locals && i < node->locals->count; i++) variable_refresh(paths, node->locals->items[i]);
