@@ -55,6 +55,7 @@ static bool is_valid_constraint(Type *parameter, Type *type, int position, Span 
 static void read_clause(Type *parameter, const Scope *scope, const Syntax *clause) {
     Constraints *constraints = &parameter->cache->constraints;
     constraints->flags = clause->modifiers;
+    symbols_defer_checks(scope->symbols);
     SYNTAX_EACH (syntax, clause->as.constraint.types) {
         if (is_keyword(syntax, "unmanaged")) {
             constraints->flags |= MODIFIER_STRUCT;
@@ -65,6 +66,7 @@ static void read_clause(Type *parameter, const Scope *scope, const Syntax *claus
                 VECTOR_PUSH(scope->symbols->arena, &constraints->types, type);
         }
     }
+    symbols_resume_checks(scope->symbols);
 }
 
 static void inherit_constraints(Type *parameter, Member *method) {

@@ -27,6 +27,7 @@ typedef struct {
     Type *type;
     Span span;
 } TypeUse;
+typedef VECTOR(TypeUse) TypeUseList;
 
 typedef struct SymbolTables {
     Map interned;     // A trie; see `symbols_intern`.
@@ -48,9 +49,9 @@ typedef struct SymbolTables {
     int suggestion_count;
     bool checks_library;
 
-    // While declarations are being entered, too little is known to check the types that they use.
-    bool defers_checks;
-    VECTOR(TypeUse) deferred;
+    // While declarations or constraints are being read, too little is known to check the types that they use.
+    int deferrals;
+    TypeUseList deferred;
 } SymbolTables;
 
 typedef struct NamespaceContents {
@@ -184,7 +185,8 @@ void scope_check_imports(const Scope *scope);
 
 // resolve.c
 TypeOrNamespace scope_resolve(const Scope *scope, const Syntax *syntax, Diagnostics *diagnostics);
-void type_check_use(TypeUse use, Diagnostics *diagnostics);
+void symbols_defer_checks(Symbols *symbols); // These two nest.
+void symbols_resume_checks(Symbols *symbols);
 
 // library.c
 const LibraryNode *library_child(const LibraryNode *node, const char *name,

@@ -26,7 +26,7 @@ static Type *predefined_type(Symbols *symbols, Name keyword) {
 }
 
 // Checks the outermost layer of a type; its arguments and elements were checked where they were written.
-void type_check_use(TypeUse use, Diagnostics *diagnostics) {
+static void type_check_use(TypeUse use, Diagnostics *diagnostics) {
     Type *type = use.type, *element = type->element;
     if (element) {
         if (type_is(element, KNOWN_VOID))
@@ -46,11 +46,21 @@ void type_check_use(TypeUse use, Diagnostics *diagnostics) {
     }
 }
 
+void symbols_defer_checks(Symbols *symbols) { symbols->tables->deferrals++; }
+
+void symbols_resume_checks(Symbols *symbols) {
+    SymbolTables *tables = symbols->tables;
+    if (--tables->deferrals) return;
+    TypeUseList uses = tables->deferred;
+    tables->deferred = (TypeUseList){0};
+    VECTOR_EACH (use, uses) type_check_use(use, symbols->diagnostics);
+}
+
 static Type *checked(const Scope *scope, Type *type, Span span, Diagnostics *diagnostics) {
     SymbolTables *tables = scope->symbols->tables;
     if (!diagnostics || (scope->is_library && !tables->checks_library)) return type;
     TypeUse use = {scope, type, span};
-    if (!tables->defers_checks)
+    if (!tables->deferrals)
         type_check_use(use, diagnostics);
     else if (type->element || (type->definition && (type->arguments.count || type->definition->outer)))
         VECTOR_PUSH(scope->symbols->arena, &tables->deferred, use);

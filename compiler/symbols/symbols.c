@@ -172,9 +172,8 @@ static void list_extensions(TypeDefinition *definition) {
     }
 }
 
-// Works out all that the types declare, and then checks it.
+// Works out all that the types declare, and then resumes the checks that the caller deferred.
 static void complete(Symbols *symbols, Declarations declarations) {
-    SymbolTables *tables = symbols->tables;
     VECTOR_EACH (definition, declarations.types) definition_resolve_bases(definition);
     VECTOR_EACH (definition, declarations.types) definition_limit_base_classes(definition);
     VECTOR_EACH (definition, declarations.types) {
@@ -186,16 +185,14 @@ static void complete(Symbols *symbols, Declarations declarations) {
     }
     VECTOR_EACH (definition, declarations.types) check_layout(definition);
 
-    tables->defers_checks = false;
-    VECTOR_EACH (use, tables->deferred) type_check_use(use, symbols->diagnostics);
-    tables->deferred.count = 0;
+    symbols_resume_checks(symbols);
     VECTOR_EACH (definition, declarations.types) check_type(definition);
 }
 
 Declarations symbols_declare(Symbols *symbols, UnitList units) {
     Declarer declarer = {.symbols = symbols};
     symbols->tables->round++;
-    symbols->tables->defers_checks = true;
+    symbols_defer_checks(symbols);
     enter_units(&declarer, units);
     VECTOR_EACH (scope, declarer.imports) scope_check_imports(scope);
     complete(symbols, declarer.declarations);
@@ -207,7 +204,8 @@ Declarations symbols_declare(Symbols *symbols, UnitList units) {
 
 Declarations symbols_declare_library(Symbols *symbols) {
     Declarations declarations = {0};
-    symbols->tables->checks_library = symbols->tables->defers_checks = true;
+    symbols->tables->checks_library = true;
+    symbols_defer_checks(symbols);
     for (uint32_t i = 0; i < library_node_count; i++)
         if (!library_nodes[i].is_namespace)
             VECTOR_PUSH(symbols->arena, &declarations.types, library_definition(symbols, &library_nodes[i]));
