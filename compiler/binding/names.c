@@ -33,12 +33,23 @@ static bool find_in_body(Binder *binder, Name name, Meaning *meaning) {
     return false;
 }
 
+// `nameof` captures nothing, so it is given a field that the type does not have.
+static Member *uncaptured_parameter(Type *type, Name name) {
+    const Parameter *parameter = type_primary_parameter(type, name);
+    if (!parameter) return NULL;
+    Member *field = member_synthesise(type, MEMBER_FIELD, name, MODIFIER_PRIVATE, type->arguments, false);
+    field->type = parameter->type;
+    return field;
+}
+
 static bool find_in_type(Binder *binder, Type *type, const Syntax *syntax, bool is_invoked, Meaning *meaning) {
     meaning->holder = type;
     meaning->members = lookup_members(binder, type, syntax->name, is_invoked);
     if (meaning->members.count && syntax->as.simple.type_arguments && meaning->members.items[0]->kind != MEMBER_METHOD)
         meaning->members.count = 0;
     Member *parameter = meaning->members.count ? NULL : type_captured_parameter(type, syntax->name);
+    if (!meaning->members.count && !parameter && binder->in_nameof)
+        parameter = uncaptured_parameter(type, syntax->name);
     if (parameter) VECTOR_PUSH(binder->arena, &meaning->members, parameter);
     return meaning->members.count > 0;
 }
@@ -107,6 +118,8 @@ static Bound *report_unknown(Binder *binder, const Syntax *syntax) {
     for (const Scope *scope = binder->scope; scope; scope = scope->outer) {
         if (scope->kind != SCOPE_TYPE) continue;
         if (type_has_unknown_base(scope->within->type)) return binder_failed(binder);
+        if (type_primary_parameter(scope->within->type, syntax->name))
+            return binder_error(binder, syntax->span, ERROR_PRIMARY_PARAMETER_OUT_OF_REACH, syntax->name);
         Member *hidden = lookup_inaccessible(binder, scope->within->type, syntax->name);
         if (hidden) return binder_error(binder, syntax->span, ERROR_MEMBER_INACCESSIBLE, member_display(hidden));
         lookup_offer_members(binder, scope->within->type, &spelling);
@@ -231,7 +244,7 @@ Bound *bind_member_access(Binder *binder, const Syntax *syntax, bool is_invoked)
     TypeOrNamespace named =
         is_member ? (TypeOrNamespace){0}
                   : scope_find_inside(binder->scope, container, syntax->name, syntax_count(type_arguments));
-    if (named.type && !type_is_accessible(named.type, binder->scope->within))
+    if (named.type && !binder->scope->is_library && !type_is_accessible(named.type, binder->scope->within))
         return binder_error(binder, syntax->name_span, ERROR_TYPE_INACCESSIBLE, type_display(named.type));
     if (named.type || named.namespace) return bind_type_or_namespace(binder, named, type_arguments);
     if (left->type) return access_member(binder, left, syntax, is_invoked);

@@ -51,7 +51,8 @@ Member *member_overridden(Member *member) {
 }
 
 Member *member_original(Member *member) {
-    for (Member *overridden; (overridden = member_overridden(member));) member = overridden;
+    for (Member *overridden; (overridden = member_overridden(member)) && member_is_virtual(overridden);)
+        member = overridden;
     return member;
 }
 

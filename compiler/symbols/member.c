@@ -223,8 +223,16 @@ Member *type_primary_constructor(Type *type) {
     return constructor ? open_member_in(type, constructor) : NULL;
 }
 
+const Parameter *type_primary_parameter(Type *type, Name name) {
+    Member *constructor = type_primary_constructor(type);
+    if (!constructor) return NULL;
+    VECTOR_EACH (parameter, constructor->parameters)
+        if (parameter.name == name) return &constructor->parameters.items[parameter_index];
+    return NULL;
+}
+
 Member *type_captured_parameter(Type *type, Name name) {
-    if (!type_primary_constructor(type)) return NULL;
+    if (!type_primary_parameter(type, name)) return NULL;
     return type_member(type, arena_format(type->symbols->arena, CAPTURED_PARAMETER_FORMAT, name), -1);
 }
 

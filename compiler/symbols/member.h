@@ -78,6 +78,7 @@ MemberList type_virtuals(Type *type); // The methods that it declares virtual or
 Member *type_static_constructor(Type *type); // NULL if it has neither one nor a static initialiser.
 bool type_declares_required(Type *type);     // Whether any of its own members is `required`.
 Member *type_primary_constructor(Type *type);
+const Parameter *type_primary_parameter(Type *type, Name name);
 bool member_is_copy_constructor(const Member *member);  // Of a record class.
 Member *type_captured_parameter(Type *type, Name name); // The field behind a primary constructor's parameter, or NULL.
 
