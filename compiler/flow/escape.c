@@ -46,14 +46,17 @@ static const char *name_of_cause(const Bound *cause) {
     return cause->kind == BOUND_LOCAL && cause->local->name ? cause->local->name : "this";
 }
 
-static void report_cause(Escape *escape, Limit limit) {
-    diagnostics_report(escape->diagnostics, limit.cause->span, limit.kind, name_of_cause(limit.cause));
+// C# has numbers of its own for a local only when the reference would leave the function.
+static void report_cause(Escape *escape, Limit limit, int lifetime) {
+    bool is_local = limit.kind >= ERROR_REF_LOCAL_ESCAPES && limit.kind <= ERROR_LOCAL_FIELD_ESCAPES;
+    DiagnosticKind kind = is_local && lifetime >= LIFETIME_FUNCTION ? ERROR_VALUE_ESCAPES : limit.kind;
+    diagnostics_report(escape->diagnostics, limit.cause->span, kind, name_of_cause(limit.cause));
 }
 
 // Returns whether it lasts long enough.
 static bool require(Escape *escape, Limit limit, int lifetime) {
     if (limit.lifetime <= lifetime) return true;
-    report_cause(escape, limit);
+    report_cause(escape, limit, lifetime);
     if (limit.call)
         diagnostics_note(escape->diagnostics, "the result of '%s' may point to it", member_display(limit.call->member));
     return false;
@@ -263,7 +266,7 @@ static Safety visit_call(Escape *escape, const Bound *node, const Bound *receive
         bool is_result = outlet.is_out || (member->role == ROLE_CONSTRUCTOR && outlet.variable == receiver);
         Limit value = is_result ? call.reach.returnable : call.reach.storable;
         if (admit(escape, outlet.variable, outlet.room, value)) continue;
-        report_cause(escape, value);
+        report_cause(escape, value, outlet.room.lifetime);
         diagnostics_note(escape->diagnostics, "'%s' could store it in an argument that lasts longer",
                          member_display(member));
         break;
@@ -279,8 +282,9 @@ static Safety visit_conditional(Escape *escape, const Bound *node) {
     visit(escape, node->as.conditional.condition);
     Safety then = visit(escape, node->as.conditional.then), otherwise = visit(escape, node->as.conditional.otherwise);
     if (!bound_is_variable(node)) return safety_of_value(escape, node, shorter(then.value, otherwise.value));
-    if (then.value.lifetime != otherwise.value.lifetime)
-        diagnostics_report(escape->diagnostics, node->span, ERROR_ARMS_DIFFER);
+    // Whatever is stored through the result may end up in either arm.
+    require(escape, then.value, otherwise.value.lifetime);
+    require(escape, otherwise.value, then.value.lifetime);
     return narrower(then, otherwise);
 }
 
