@@ -7,7 +7,7 @@ Bound *assign_checked(Binder *binder, Bound *target, Bound *value) {
     return is_error(value) ? value : build_assign(binder->build, target, value);
 }
 
-static Bound *repoint(Binder *binder, Bound *target, const Syntax *source) {
+Bound *assign_reference(Binder *binder, Bound *target, const Syntax *source) {
     RefKind ref = target->kind == BOUND_LOCAL && target->local->kind != LOCAL_THIS ? target->local->ref
                   : target->kind == BOUND_FIELD                                    ? target->member->ref
                                                                                    : REF_NONE;
@@ -95,7 +95,7 @@ Bound *bind_assignment(Binder *binder, const Syntax *syntax, bool needs_result) 
     }
 
     Bound *target = bind_any(binder, left);
-    if (right->kind == SYNTAX_REF) return repoint(binder, target, right->as.ref.operand);
+    if (right->kind == SYNTAX_REF) return assign_reference(binder, target, right->as.ref.operand);
     Bound *value = bind_operand(binder, right);
     if (token == TOKEN_EQUAL) return assign_checked(binder, target, value);
     if (target->kind == BOUND_EVENT && (token == TOKEN_PLUS || token == TOKEN_MINUS))

@@ -363,6 +363,7 @@ Bound *declaration_complete(Binder *binder, Bound *declaration, Type *inferred);
 Bound *bind_assignment(Binder *binder, const Syntax *syntax, bool needs_result);
 Bound *bind_increment(Binder *binder, const Syntax *syntax, const Syntax *operand);
 Bound *assign_checked(Binder *binder, Bound *target, Bound *value);
+Bound *assign_reference(Binder *binder, Bound *target, const Syntax *source); // `target = ref source`
 
 // ---- tuples.c, deconstruction.c ----
 

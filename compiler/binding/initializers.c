@@ -50,6 +50,10 @@ static void initialize_member(Binder *binder, Bound *object, const Syntax *item,
         bind_initializer(binder, require_value(binder, target), right, statements);
         return;
     }
+    if (right->kind == SYNTAX_REF) {
+        build_append(binder->build, statements, assign_reference(binder, target, right->as.ref.operand));
+        return;
+    }
     Bound *value = bind_operand(binder, right);
     Binder initializing = *binder;
     if (object->kind == BOUND_LOCAL) initializing.initialized = object;

@@ -155,6 +155,7 @@ static Safety visit_field(Escape *escape, const Bound *node) {
 static void repoint(Escape *escape, const Bound *node, Safety target, Safety value) {
     const Bound *reference = node->as.assign.target;
     if (reference->kind == BOUND_FIELD && temporary_of(reference)) {
+        value.reference.kind = ERROR_VALUE_ESCAPES;
         give(escape, temporary_of(reference), (Safety){.value = value.reference});
     } else if (value.reference.lifetime > target.reference.lifetime) {
         bool is_returnable = value.reference.lifetime == LIFETIME_RETURN_ONLY;
