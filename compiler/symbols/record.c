@@ -110,11 +110,11 @@ static void write_copy_constructor(Template *template, Type *base) {
 
 static void write_clone(Template *template, Type *base) {
     if (is_struct(template)) return;
-    template->unspellable = name_of(template->symbols->names, "<Clone>$");
+    Name name = template_spell(template, name_of(template->symbols->names, "<Clone>$"));
     if (definition_has(template->owner, MODIFIER_ABSTRACT))
-        WRITE(template, "public abstract %s Self Unspellable();", base ? "override" : "");
+        WRITE(template, "public abstract %s Self %s();", base ? "override" : "", name);
     else
-        WRITE(template, "%s Self Unspellable() => new Self(this);", overridable(template, base, true));
+        WRITE(template, "%s Self %s() => new Self(this);", overridable(template, base, true), name);
 }
 
 static bool is_printed(const Member *member) {
@@ -129,10 +129,9 @@ static void write_print_members(Template *template, Type *base) {
         if (!is_printed(member)) continue;
         if (base && !printed) WRITE(template, "if (base.PrintMembers(builder)) builder.Append(\", \");");
         WRITE(template, "builder.Append(\"%s%s = \");", printed++ ? ", " : "", member->name);
-        if (type_is_value(member->type))
-            WRITE(template, "builder.Append(this.@%s.ToString());", member->name);
-        else
-            WRITE(template, "builder.Append((object)this.@%s);", member->name);
+        WRITE(template,
+              type_is_value(member->type) ? "builder.Append(this.%s.ToString());" : "builder.Append((object)this.%s);",
+              template_spell(template, member->name));
     }
     WRITE(template, "return %s; }", printed ? "true" : base ? "base.PrintMembers(builder)" : "false");
 }
@@ -157,7 +156,8 @@ static void write_deconstruct(Template *template, Type *base) {
     WRITE(template, "public void Deconstruct(");
     template_write_parameters(template, "out ", constructor->parameters);
     WRITE(template, ") {");
-    VECTOR_EACH (parameter, constructor->parameters) WRITE(template, "@%s = this.@%s;", parameter.name, parameter.name);
+    VECTOR_EACH (parameter, constructor->parameters)
+        WRITE(template, "%1$s = this.%1$s;", template_spell(template, parameter.name));
     WRITE(template, "}");
 }
 

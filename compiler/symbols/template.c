@@ -19,11 +19,18 @@ Template template_begin(TypeDefinition *owner) {
     return template;
 }
 
-static void rename_all(const Syntax *node, Name from, Name to) {
+Name template_spell(Template *template, Name name) {
+    Symbols *symbols = template->symbols;
+    Name placeholder = name_of(symbols->names, arena_format(symbols->arena, "Name%u", template->placeholders.count));
+    map_put(symbols->arena, &template->placeholders, placeholder, NULL, name);
+    return placeholder;
+}
+
+static void replace_placeholders(const Syntax *node, const Map *placeholders) {
     if (!node) return;
-    if (node->name == from) ((Syntax *)node)->name = to;
+    if (node->name) ((Syntax *)node)->name = map_get(placeholders, node->name, NULL) ?: node->name;
     SyntaxChildren children = syntax_children(node);
-    VECTOR_EACH (child, children) rename_all(child, from, to);
+    VECTOR_EACH (child, children) replace_placeholders(child, placeholders);
 }
 
 MemberList template_finish(Template *template) {
@@ -32,7 +39,7 @@ MemberList template_finish(Template *template) {
     source->is_library = true;
     Parser parser = {.arena = symbols->arena, .names = symbols->names, .diagnostics = symbols->diagnostics};
     const Syntax *declarations = parser_parse(&parser, PARSE_MEMBERS, source, 0, source->length);
-    if (template->unspellable) rename_all(declarations, name_of(symbols->names, "Unspellable"), template->unspellable);
+    replace_placeholders(declarations, &template->placeholders);
 
     MemberList members = {0};
     SYNTAX_EACH (declaration, declarations) member_declare(template->scope, declaration, &members);
@@ -43,7 +50,8 @@ MemberList template_finish(Template *template) {
 void template_write_parameters(Template *template, const char *modifier, ParameterList parameters) {
     VECTOR_EACH (parameter, parameters) {
         template_alias(template, arena_format(template->symbols->arena, "T%d", parameter_index), parameter.type);
-        WRITE(template, "%s%sT%d @%s", parameter_index ? ", " : "", modifier, parameter_index, parameter.name);
+        WRITE(template, "%s%sT%d %s", parameter_index ? ", " : "", modifier, parameter_index,
+              template_spell(template, parameter.name));
     }
 }
 
@@ -53,16 +61,17 @@ static void write_anonymous_members(Template *template, ParameterList properties
     WRITE(template, "public Self(");
     template_write_parameters(template, "", properties);
     WRITE(template, ") {\n");
-    VECTOR_EACH (property, properties) WRITE(template, "this.@%s = @%s;\n", property.name, property.name);
+    VECTOR_EACH (property, properties) WRITE(template, "this.%1$s = %1$s;\n", template_spell(template, property.name));
     WRITE(template, "}\n");
-    VECTOR_EACH (property, properties) WRITE(template, "public T%d @%s { get; }\n", property_index, property.name);
+    VECTOR_EACH (property, properties)
+        WRITE(template, "public T%d %s { get; }\n", property_index, template_spell(template, property.name));
     WRITE(template, "public override bool Equals(object obj) => obj is Self && " SYNTHESISED
                     ".FieldsEqual<Self>(this, (Self)obj);\n"
                     "public override int GetHashCode() => " SYNTHESISED ".FieldsHash<Self>(this);\n"
                     "public override string ToString() { string text = \"{\";\n");
     VECTOR_EACH (property, properties)
-        WRITE(template, "text = text + \"%s %s = \" + this.@%s;\n", property_index ? "," : "", property.name,
-              property.name);
+        WRITE(template, "text = text + \"%s %s = \" + this.%s;\n", property_index ? "," : "", property.name,
+              template_spell(template, property.name));
     WRITE(template, "return text + \" }\"; }\n");
 }
 
@@ -114,12 +123,12 @@ Member *synthesise_struct_override(TypeDefinition *definition, Member *inherited
 
 Member *synthesise_entry(Member *main) {
     Template template = template_begin(main->owner->definition);
-    template.unspellable = main->name;
+
     bool is_task = type_is(main->type, KNOWN_TASK) || type_is(main->type, KNOWN_TASK_OF);
     bool has_status = type_is(main->type, KNOWN_INT) || type_is(main->type, KNOWN_TASK_OF);
-    WRITE(&template, "static int Entry(string[] args) { %sSelf.Unspellable(%s)%s; %s}", has_status ? "return " : "",
-          main->parameters.count ? "args" : "", is_task ? ".GetAwaiter().GetResult()" : "",
-          has_status ? "" : "return VirtualMachine.ExitCode; ");
+    WRITE(&template, "static int Entry(string[] args) { %sSelf.%s(%s)%s; %s}", has_status ? "return " : "",
+          template_spell(&template, main->name), main->parameters.count ? "args" : "",
+          is_task ? ".GetAwaiter().GetResult()" : "", has_status ? "" : "return VirtualMachine.ExitCode; ");
     Member *entry = template_finish(&template).items[0];
     entry->name = name_of(template.symbols->names, "<Entry>$");
     return entry;

@@ -12,7 +12,7 @@ typedef struct {
     TypeDefinition *owner;
     Scope *scope;
     TextBuffer text;
-    Name unspellable; // What the identifier `Unspellable` stands for: a name such as "<Clone>$".
+    Map placeholders; // An identifier in the text -> the name that it stands for.
 } Template;
 
 #define WRITE(template, ...) text_append((template)->symbols->arena, &(template)->text, __VA_ARGS__)
@@ -20,7 +20,10 @@ typedef struct {
 Template template_begin(TypeDefinition *owner);
 void template_alias(Template *template, const char *name, Type *type);
 
-// Writes "T0 @a, T1 @b", and makes each `Tn` an alias.
+// An identifier that stands for any name: a keyword too, or one such as "<Clone>$" that C# cannot spell.
+Name template_spell(Template *template, Name name);
+
+// Writes "T0 a, T1 b", and makes each `Tn` an alias.
 void template_write_parameters(Template *template, const char *modifier, ParameterList parameters);
 
 // The members are not yet among their owner's.
