@@ -22,7 +22,8 @@ ALL_LDFLAGS = -no-pie -Wl,--as-needed $(filter -fsanitize=%,$(ALL_CFLAGS)) $(LDF
 LIBRARIES := -licui18n -licuuc -licudata -lpcre2-16 -lgmp -ledit -ltinfo -lmd -lbsd -lmd -lstdc++ -lm
 
 # Loading shared libraries would take longer than everything else that a short script does.
-release_LINKAGE := -static -Wl,--gc-sections
+# ICU names dlopen for plug-ins, which it never loads here; glibc's would only make the linker warn.
+release_LINKAGE := -static -Wl,--gc-sections,--wrap=dlopen,--defsym=__wrap_dlopen=abort
 
 find = $(sort $(shell find $(wildcard $(1)) /dev/null -name '$(2)'))
 FOLDERS := base grammar gc vm compiler stdlib/native cli

@@ -316,7 +316,7 @@ static bool is_in_frame(const Bound *buffer) {
 static void visit_function(const Escape *outer, const BoundFunction *function) {
     // The binder puts the block that was written last in one of its own, after a constructor's initialisers.
     const Bound *statements = function->body->kind == BOUND_BLOCK ? function->body->as.block.statements : NULL;
-    const Bound *body = bound_count(statements) ? VECTOR_LAST(statements->list) : NULL;
+    const Bound *body = statements && statements->list.count ? VECTOR_LAST(statements->list) : NULL;
     Escape escape = {outer->arena, outer->diagnostics, outer->locals, body, LIFETIME_FUNCTION};
     if (function->this_local) declare_parameter(&escape, function->this_local, function->method, -1);
     VECTOR_EACH (parameter, function->parameters)
