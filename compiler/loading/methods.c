@@ -43,10 +43,10 @@ Method *loader_method(Loader *loader, Member *member, EntryKind entry) {
     method = method_create(loader->vm, arena_copy(loader->arena, &origin, sizeof origin));
     const TypeDefinition *owner = member->owner->definition;
     method->is_library = owner->is_library;
-    method->is_hidden = entry == ENTRY_PROGRAM || member->role == ROLE_DELEGATE_INVOKE ||
-                        (owner->is_library && name_is(owner->name, "VirtualMachine")) ||
-                        attribute_find(member->attributes, "StackTraceHidden") ||
-                        type_attribute(member->owner, "StackTraceHidden");
+    method->is_hidden =
+        entry == ENTRY_PROGRAM || name_is(member->name, "<Entry>$") || member->role == ROLE_DELEGATE_INVOKE ||
+        (owner->is_library && name_is(owner->name, "VirtualMachine")) ||
+        attribute_find(member->attributes, "StackTraceHidden") || type_attribute(member->owner, "StackTraceHidden");
     if (owner->is_library && entry == ENTRY_DIRECT && member_has(member, MODIFIER_EXTERN))
         method->native = find_native(loader, member);
     map_put(loader->arena, &loader->methods, member, &entry_keys[entry], method);

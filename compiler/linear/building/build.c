@@ -47,7 +47,7 @@ static Operands declare_parameters(Builder *builder, const BoundFunction *code, 
 
 // A static constructor that was written out runs before any static method, any constructor, and any method of a
 // struct. Without one, static initialisers wait for the first use of a static field.
-static void build_initialisation(Builder *builder) {
+static void translate_initialisation(Builder *builder) {
     Member *member = builder->member;
     Type *owner = member->owner->canonical;
     if (member->role != ROLE_STATIC_CONSTRUCTOR) {
@@ -59,16 +59,16 @@ static void build_initialisation(Builder *builder) {
     builder->initialised = owner;
 }
 
-static void build_body(Builder *builder, const BoundFunction *code) {
+static void translate_body(Builder *builder, const BoundFunction *code) {
     builder->body = code->body;
-    build_initialisation(builder);
-    build_statement(builder, code->body);
+    translate_initialisation(builder);
+    translate_statement(builder, code->body);
     if (code->body && code->body->span.end) builder->position = code->body->span.end - 1;
     emit_exit(builder, builder->linear->returns.type == LINEAR_VOID ? IR_RETURN : IR_UNREACHABLE, NO_VALUE);
 }
 
 // A native or an intrinsic that is reached through a delegate or a virtual call.
-static void build_forwarder(Builder *builder, Operands arguments) {
+static void translate_forwarder(Builder *builder, Operands arguments) {
     Member *member = builder->member;
     Operand result = NO_VALUE;
     if (!emit_intrinsic(builder, member, arguments, &result)) {
@@ -80,7 +80,7 @@ static void build_forwarder(Builder *builder, Operands arguments) {
     emit_exit(builder, IR_RETURN, result);
 }
 
-static void build_program(Builder *builder) {
+static void translate_program(Builder *builder) {
     Operand arguments = NO_VALUE;
     int argument_count = builder->member->parameters.count;
     if (argument_count)
@@ -91,7 +91,7 @@ static void build_program(Builder *builder) {
     emit_exit(builder, IR_RETURN, NO_VALUE);
 }
 
-static void build_method(Builder *builder, EntryKind entry) {
+static void translate_method(Builder *builder, EntryKind entry) {
     Member *member = builder->member;
     builder->linear->is_constructor =
         member->role == ROLE_CONSTRUCTOR || member->role == ROLE_STATIC_CONSTRUCTOR || member->is_init_only;
@@ -105,11 +105,11 @@ static void build_method(Builder *builder, EntryKind entry) {
     }
     Operands arguments = declare_parameters(builder, code, entry);
     if (code)
-        build_body(builder, code);
+        translate_body(builder, code);
     else if (entry == ENTRY_WRAPPER)
         emit_exit(builder, IR_RETURN, emit_call(builder, IR_CALL_DELEGATE, member, arguments));
     else
-        build_forwarder(builder, arguments);
+        translate_forwarder(builder, arguments);
 }
 
 const char *linear_build(Loader *loader, LinearMethod *linear, bool will_optimise) {
@@ -123,9 +123,9 @@ const char *linear_build(Loader *loader, LinearMethod *linear, bool will_optimis
     builder.block = builder.nowhere = builder_new_block(&builder);
     builder_enter(&builder, builder_new_block(&builder));
     if (origin->entry == ENTRY_PROGRAM)
-        build_program(&builder);
+        translate_program(&builder);
     else
-        build_method(&builder, origin->entry);
+        translate_method(&builder, origin->entry);
     if (!builder.refusal) graph_order_blocks(linear);
     return builder.refusal;
 }

@@ -178,13 +178,13 @@ Operand builder_release(Builder *builder, Held held) {
     return copy;
 }
 
-Operands build_operands(Builder *builder, Operand first, const Bound *list,
-                        Operand (*build)(Builder *, const Bound *)) {
+Operands translate_operands(Builder *builder, Operand first, const Bound *list,
+                            Operand (*translate)(Builder *, const Bound *)) {
     Held *held = ARENA_ARRAY(builder->linear->arena, Held, bound_count(list) + 1);
     int count = 0;
     if (first.type != LINEAR_VOID) held[count++] = builder_hold(builder, first);
     BOUND_EACH (item, list) {
-        Operand value = build(builder, item);
+        Operand value = translate(builder, item);
         held[count++] = builder_hold(builder, value);
     }
     Operands operands = {ARENA_ARRAY(builder->linear->arena, Operand, count), count};

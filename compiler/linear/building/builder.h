@@ -99,7 +99,8 @@ typedef struct {
 } Operands;
 
 // Evaluates a list from left to right, after `first`, which is left out if it is VOID.
-Operands build_operands(Builder *builder, Operand first, const Bound *list, Operand (*build)(Builder *, const Bound *));
+Operands translate_operands(Builder *builder, Operand first, const Bound *list,
+                            Operand (*translate)(Builder *, const Bound *));
 
 // ---- places.c: variables. ----
 
@@ -125,19 +126,19 @@ Operand place_load(Builder *builder, Place place);
 void place_store(Builder *builder, Place place, Operand value);
 Operand place_address(Builder *builder, Place place);
 
-Place build_place_code(Builder *builder, const Bound *node); // What is no variable is put in a temporary.
-Operand build_field_value(Builder *builder, const Bound *node);
-Operand build_reference(Builder *builder, const Bound *ref);
-Operand build_assignment(Builder *builder, const Bound *node);
-Operand build_new_array(Builder *builder, const Bound *node);
+Place translate_place(Builder *builder, const Bound *node); // What is no variable is put in a temporary.
+Operand translate_field_value(Builder *builder, const Bound *node);
+Operand translate_reference(Builder *builder, const Bound *ref);
+Operand translate_assignment(Builder *builder, const Bound *node);
+Operand translate_new_array(Builder *builder, const Bound *node);
 void emit_initialise(Builder *builder, Type *type);
 void emit_null_check(Builder *builder, Operand reference);
 
 // ---- expressions.c ----
 
-Operand build_value(Builder *builder, const Bound *node);
-void build_condition(Builder *builder, const Bound *node, Block *if_true, Block *if_false);
-Operand build_conditional_code(Builder *builder, const Bound *node);
+Operand translate_value(Builder *builder, const Bound *node);
+void translate_condition(Builder *builder, const Bound *node, Block *if_true, Block *if_false);
+Operand translate_conditional(Builder *builder, const Bound *node);
 bool conditional_is_by_reference(const Bound *node);
 Operand emit_binary(Builder *builder, Operator op, LinearType type, bool is_checked, Operand left, Operand right);
 Operand emit_unary(Builder *builder, Operator op, LinearType type, bool is_checked, Operand operand);
@@ -148,27 +149,27 @@ Operand emit_numeric_conversion(Builder *builder, Operand value, LinearType from
 Operand emit_new(Builder *builder, Type *type);
 Operand emit_box(Builder *builder, Operand value, Type *type);
 const Bound *without_boxing(Builder *builder, const Bound *node);
-Operand build_conversion(Builder *builder, const Bound *node);
-Operand build_is_type_code(Builder *builder, const Bound *node);
-Operand build_is_null_code(Builder *builder, const Bound *operand);
-Operand build_as_type(Builder *builder, const Bound *node);
+Operand translate_conversion(Builder *builder, const Bound *node);
+Operand translate_is_type(Builder *builder, const Bound *node);
+Operand translate_is_null(Builder *builder, const Bound *operand);
+Operand translate_as_type(Builder *builder, const Bound *node);
 
 // ---- calls.c ----
 
 // These give the reference itself for a method that returns one.
-Operand build_call_code(Builder *builder, const Bound *node);
+Operand translate_call(Builder *builder, const Bound *node);
 Operand emit_call(Builder *builder, Operation operation, Member *method, Operands arguments);
-Operand build_new_code(Builder *builder, const Bound *node);
-Operand build_new_delegate(Builder *builder, const Bound *node);
+Operand translate_new(Builder *builder, const Bound *node);
+Operand translate_new_delegate(Builder *builder, const Bound *node);
 
 // ---- intrinsics.c: each fails, having built nothing, if the call is an ordinary one. ----
 
-bool build_known_call(Builder *builder, const Bound *call, Operand *result);
+bool translate_known_call(Builder *builder, const Bound *call, Operand *result);
 bool emit_intrinsic(Builder *builder, Member *method, Operands arguments, Operand *result);
 Operand emit_primitive_operator(Builder *builder, Type *type, const Member *method, Operands arguments);
 
 // ---- statements.c ----
 
-void build_statement(Builder *builder, const Bound *node); // Also a list, or NULL.
+void translate_statement(Builder *builder, const Bound *node); // Also a list, or NULL.
 // Whether control can get into the node: by falling in, or by a jump to a label inside it.
 bool builder_can_enter(Builder *builder, const Bound *node);

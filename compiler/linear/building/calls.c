@@ -19,13 +19,13 @@ Operand emit_call(Builder *builder, Operation operation, Member *method, Operand
     return emit_value(builder, shape, model, arguments.items, arguments.count);
 }
 
-static Operands build_arguments(Builder *builder, Operand receiver, const Bound *call) {
-    return build_operands(builder, receiver, call->as.call.arguments, build_value);
+static Operands translate_arguments(Builder *builder, Operand receiver, const Bound *call) {
+    return translate_operands(builder, receiver, call->as.call.arguments, translate_value);
 }
 
-static Operand build_static_call(Builder *builder, const Bound *node, Member *method) {
+static Operand translate_static_call(Builder *builder, const Bound *node, Member *method) {
     const Bound *receiver = node->as.call.receiver;
-    Operands arguments = build_arguments(builder, NO_VALUE, node);
+    Operands arguments = translate_arguments(builder, NO_VALUE, node);
     if (!receiver || !member_is_virtual(method)) return emit_call(builder, IR_CALL, method, arguments);
     Type *type = builder_type_of(builder, receiver);
     Member *target = loader_dispatch(type, method);
@@ -35,31 +35,31 @@ static Operand build_static_call(Builder *builder, const Bound *node, Member *me
     return emit_call(builder, IR_CALL, target, arguments);
 }
 
-static Operand build_call_on_value(Builder *builder, const Bound *node, Member *method, const Bound *receiver) {
+static Operand translate_call_on_value(Builder *builder, const Bound *node, Member *method, const Bound *receiver) {
     Type *type = builder_type_of(builder, receiver);
     if (type->kind == TYPE_ENUM && name_is(method->name, "GetHashCode")) type = type_enum_underlying(type);
     Member *target = node->flags & BOUND_IS_DIRECT ? method : loader_dispatch(type, method);
     Operand first;
     if (!loader_takes_reference(target)) {
-        first = emit_box(builder, build_value(builder, receiver), type);
+        first = emit_box(builder, translate_value(builder, receiver), type);
         emit_null_check(builder, first);
     } else if (receiver == node->as.call.receiver) {
-        first = place_address(builder, build_place_code(builder, receiver));
+        first = place_address(builder, translate_place(builder, receiver));
     } else {
         // It stands for a box, which would have been a copy.
         Shape shape = builder_shape(builder, type, REF_NONE);
-        first = place_address(builder, place_of_value(builder, shape, build_value(builder, receiver)));
+        first = place_address(builder, place_of_value(builder, shape, translate_value(builder, receiver)));
     }
-    return emit_call(builder, IR_CALL, target, build_arguments(builder, first, node));
+    return emit_call(builder, IR_CALL, target, translate_arguments(builder, first, node));
 }
 
 // Overrides share their declaration's place in the VM's caches.
 static Member *declaration_of(Member *method) { return method->arity ? method : member_original(method); }
 
-static Operand build_call_on_object(Builder *builder, const Bound *node, Member *method) {
+static Operand translate_call_on_object(Builder *builder, const Bound *node, Member *method) {
     const Bound *receiver = node->as.call.receiver;
     Type *type = builder_type_of(builder, receiver);
-    Operands arguments = build_arguments(builder, build_value(builder, receiver), node);
+    Operands arguments = translate_arguments(builder, translate_value(builder, receiver), node);
     if (method->role == ROLE_DELEGATE_INVOKE) return emit_call(builder, IR_CALL_DELEGATE, method, arguments);
     if (member_is_virtual(method) && !(node->flags & BOUND_IS_DIRECT) && !member_has(method, MODIFIER_SEALED)) {
         if (type->kind != TYPE_CLASS || !type_is_sealed(type))
@@ -73,17 +73,18 @@ static Operand build_call_on_object(Builder *builder, const Bound *node, Member 
     return emit_call(builder, IR_CALL, method, arguments);
 }
 
-Operand build_call_code(Builder *builder, const Bound *node) {
+Operand translate_call(Builder *builder, const Bound *node) {
     Operand result;
-    if (build_known_call(builder, node, &result)) return result;
+    if (translate_known_call(builder, node, &result)) return result;
     Member *method = builder_member(builder, node->member);
     const Bound *receiver = node->as.call.receiver;
-    if (!receiver || member_is_static(method)) return build_static_call(builder, node, method);
+    if (!receiver || member_is_static(method)) return translate_static_call(builder, node, method);
 
     const Bound *unboxed = without_boxing(builder, receiver);
     if (unboxed->type->is_open && !type_is(builder_type_of(builder, unboxed), KNOWN_NULLABLE)) receiver = unboxed;
-    if (type_is_value(builder_type_of(builder, receiver))) return build_call_on_value(builder, node, method, receiver);
-    return build_call_on_object(builder, node, method);
+    if (type_is_value(builder_type_of(builder, receiver)))
+        return translate_call_on_value(builder, node, method, receiver);
+    return translate_call_on_object(builder, node, method);
 }
 
 // A string's size depends on its contents, so each of its constructors is a static method with the same parameters.
@@ -98,17 +99,17 @@ static Member *string_factory(Member *constructor) {
     UNREACHABLE();
 }
 
-Operand build_new_code(Builder *builder, const Bound *node) {
+Operand translate_new(Builder *builder, const Bound *node) {
     Type *type = builder_type_of(builder, node);
     if (!node->member) return emit_new(builder, type);
     Member *constructor = builder_member(builder, node->member);
     const Bound *list = node->as.new_object.arguments;
     if (type_is(type, KNOWN_STRING))
         return emit_call(builder, IR_CALL, string_factory(constructor),
-                         build_operands(builder, NO_VALUE, list, build_value));
+                         translate_operands(builder, NO_VALUE, list, translate_value));
 
     // The instance comes into being only after the arguments, so its place among them is filled in last.
-    Operands arguments = build_operands(builder, operand_zero(LINEAR_OBJECT), list, build_value);
+    Operands arguments = translate_operands(builder, operand_zero(LINEAR_OBJECT), list, translate_value);
     Operand instance;
     if (type_is_value(type)) {
         Shape shape = builder_shape(builder, type, REF_NONE);
@@ -138,12 +139,12 @@ static Operand emit_bound_method(Builder *builder, const Bound *node, Member *me
     return emit_value(builder, SHAPE(I64), model, OPERANDS(target));
 }
 
-Operand build_new_delegate(Builder *builder, const Bound *node) {
+Operand translate_new_delegate(Builder *builder, const Bound *node) {
     Member *method = builder_member(builder, node->member);
     const Bound *receiver = node->as.new_delegate.target;
     bool has_target = receiver && receiver->kind != BOUND_TYPE;
     if (receiver && !has_target) method = loader_dispatch(builder_type_of(builder, receiver), method);
-    Operand target = has_target ? build_value(builder, receiver) : NO_VALUE;
+    Operand target = has_target ? translate_value(builder, receiver) : NO_VALUE;
     Operand code =
         has_target ? emit_bound_method(builder, node, method, target) : method_handle(builder, method, ENTRY_DELEGATE);
 

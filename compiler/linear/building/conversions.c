@@ -128,53 +128,54 @@ const Bound *without_boxing(Builder *builder, const Bound *node) {
     return type_is_value(source) && type_is_subtype(type_without_nullable(source), target) ? operand : node;
 }
 
-Operand build_conversion(Builder *builder, const Bound *node) {
+Operand translate_conversion(Builder *builder, const Bound *node) {
     Type *to = builder_type_of(builder, node);
     const Bound *operand = node->as.convert.operand;
     if (type_is(to, KNOWN_VOID) || !operand->type) {
-        build_value(builder, operand);
+        translate_value(builder, operand);
         return emit_default(builder, builder_shape(builder, to, REF_NONE));
     }
     const Bound *unboxed = without_boxing(builder, operand);
     Type *from = builder_type_of(builder, unboxed);
     if (from == to || from == type_without_nullable(to)) operand = unboxed;
-    return emit_conversion(builder, build_value(builder, operand), builder_type_of(builder, operand), to, node->flags);
+    return emit_conversion(builder, translate_value(builder, operand), builder_type_of(builder, operand), to,
+                           node->flags);
 }
 
 // Evaluates the node, and compares it with null.
-static Operand build_null_test(Builder *builder, const Bound *node, Condition condition) {
+static Operand translate_null_test(Builder *builder, const Bound *node, Condition condition) {
     node = without_boxing(builder, node);
     if (node->type && type_is(builder_type_of(builder, node), KNOWN_NULLABLE)) {
-        Operand flag = place_load(builder, nullable_flag(builder, build_place_code(builder, node)));
+        Operand flag = place_load(builder, nullable_flag(builder, translate_place(builder, node)));
         return emit_compare(builder, condition, LINEAR_I32, flag, operand_i32(false));
     }
-    Operand value = build_value(builder, node);
+    Operand value = translate_value(builder, node);
     if (value.type != LINEAR_OBJECT) return operand_i32(condition == CONDITION_NOT_EQUAL);
     return emit_compare(builder, condition, LINEAR_OBJECT, value, operand_zero(LINEAR_OBJECT));
 }
 
-Operand build_is_null_code(Builder *builder, const Bound *operand) {
-    return build_null_test(builder, operand, CONDITION_EQUAL);
+Operand translate_is_null(Builder *builder, const Bound *operand) {
+    return translate_null_test(builder, operand, CONDITION_EQUAL);
 }
 
 // Variance and the kinship of integer arrays leave only these types sure to have no instances of other types.
 static bool is_exact(Type *type) { return type_is_value(type) || (type->kind == TYPE_CLASS && type_is_sealed(type)); }
 
-Operand build_is_type_code(Builder *builder, const Bound *node) {
+Operand translate_is_type(Builder *builder, const Bound *node) {
     const Bound *operand = without_boxing(builder, node->as.is_type.operand);
     if (!operand->type) return operand_i32(false);
     Type *source = type_without_nullable(builder_type_of(builder, operand));
     Type *tested = type_without_nullable(builder_type(builder, node->tested));
-    if (type_is_subtype(source, tested)) return build_null_test(builder, operand, CONDITION_NOT_EQUAL);
-    Operand value = build_value(builder, operand);
+    if (type_is_subtype(source, tested)) return translate_null_test(builder, operand, CONDITION_NOT_EQUAL);
+    Operand value = translate_value(builder, operand);
     if (is_exact(source) || (is_exact(tested) && !type_is_subtype(tested, source))) return operand_i32(false);
     return emit_type_test(builder, IR_IS, SHAPE(U8), value, tested);
 }
 
-Operand build_as_type(Builder *builder, const Bound *node) {
+Operand translate_as_type(Builder *builder, const Bound *node) {
     const Bound *operand = node->as.as_type.operand;
     Type *target = builder_type_of(builder, node);
-    Operand value = build_value(builder, operand);
+    Operand value = translate_value(builder, operand);
     if (!operand->type || type_is_subtype(builder_type_of(builder, operand), target)) return value;
     return emit_type_test(builder, IR_AS, builder_shape(builder, target, REF_NONE), value, target);
 }

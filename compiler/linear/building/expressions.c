@@ -1,7 +1,7 @@
 // Expressions, for their values or as conditions; and the operators.
 #include "compiler/linear/building/builder.h"
 
-static Operand build_constant(Builder *builder, const Bound *node) {
+static Operand translate_constant(Builder *builder, const Bound *node) {
     const Constant *constant = node->constant;
     if (constant->is_null && !node->type) return operand_zero(LINEAR_OBJECT);
     Type *type = builder_type_of(builder, node);
@@ -70,12 +70,12 @@ typedef struct {
 
 static bool is_null_constant(const Bound *node) { return node->kind == BOUND_CONSTANT && node->constant->is_null; }
 
-static OperandPair build_pair(Builder *builder, const Bound *node) {
+static OperandPair translate_pair(Builder *builder, const Bound *node) {
     const Bound *left = node->as.binary.left, *right = node->as.binary.right;
     if (is_null_constant(right) && without_boxing(builder, left) != left)
-        return (OperandPair){LINEAR_I32, build_is_null_code(builder, left), operand_i32(true)};
-    Held held = builder_hold(builder, build_value(builder, left));
-    OperandPair pair = {.right = build_value(builder, right)};
+        return (OperandPair){LINEAR_I32, translate_is_null(builder, left), operand_i32(true)};
+    Held held = builder_hold(builder, translate_value(builder, left));
+    OperandPair pair = {.right = translate_value(builder, right)};
     pair.left = builder_release(builder, held);
     pair.type = left->type ? operating_type(linear_type_of(builder_type_of(builder, left))) : LINEAR_OBJECT;
     return pair;
@@ -85,23 +85,23 @@ static bool is_short_circuit(const Bound *node) {
     return node->kind == BOUND_BINARY && (node->op == OPERATOR_AND_ALSO || node->op == OPERATOR_OR_ELSE);
 }
 
-static void build_short_circuit(Builder *builder, const Bound *node, Block *if_true, Block *if_false) {
+static void translate_short_circuit(Builder *builder, const Bound *node, Block *if_true, Block *if_false) {
     Block *undecided = builder_new_block(builder);
     if (node->op == OPERATOR_AND_ALSO)
-        build_condition(builder, node->as.binary.left, undecided, if_false);
+        translate_condition(builder, node->as.binary.left, undecided, if_false);
     else
-        build_condition(builder, node->as.binary.left, if_true, undecided);
+        translate_condition(builder, node->as.binary.left, if_true, undecided);
     builder_continue_in(builder, undecided);
-    build_condition(builder, node->as.binary.right, if_true, if_false);
+    translate_condition(builder, node->as.binary.right, if_true, if_false);
 }
 
-static void build_conditional_condition(Builder *builder, const Bound *node, Block *if_true, Block *if_false) {
+static void translate_conditional_condition(Builder *builder, const Bound *node, Block *if_true, Block *if_false) {
     Block *then = builder_new_block(builder), *otherwise = builder_new_block(builder);
-    build_condition(builder, node->as.conditional.condition, then, otherwise);
+    translate_condition(builder, node->as.conditional.condition, then, otherwise);
     builder_continue_in(builder, then);
-    build_condition(builder, node->as.conditional.then, if_true, if_false);
+    translate_condition(builder, node->as.conditional.then, if_true, if_false);
     builder_continue_in(builder, otherwise);
-    build_condition(builder, node->as.conditional.otherwise, if_true, if_false);
+    translate_condition(builder, node->as.conditional.otherwise, if_true, if_false);
 }
 
 // If the value has just been computed by a comparison, that becomes the branch.
@@ -116,25 +116,25 @@ static void branch_on(Builder *builder, Operand value, Block *if_true, Block *if
     }
 }
 
-void build_condition(Builder *builder, const Bound *node, Block *if_true, Block *if_false) {
+void translate_condition(Builder *builder, const Bound *node, Block *if_true, Block *if_false) {
     if (!builder_can_enter(builder, node)) return;
     if (is_short_circuit(node)) {
-        build_short_circuit(builder, node, if_true, if_false);
+        translate_short_circuit(builder, node, if_true, if_false);
     } else if (node->kind == BOUND_UNARY && node->op == OPERATOR_NOT) {
-        build_condition(builder, node->as.unary.operand, if_false, if_true);
+        translate_condition(builder, node->as.unary.operand, if_false, if_true);
     } else if (node->kind == BOUND_CONDITIONAL && !conditional_is_by_reference(node)) {
-        build_conditional_condition(builder, node, if_true, if_false);
+        translate_conditional_condition(builder, node, if_true, if_false);
     } else if (node->kind == BOUND_SEQUENCE) {
-        build_statement(builder, node->as.sequence.statements);
-        build_condition(builder, node->as.sequence.value, if_true, if_false);
+        translate_statement(builder, node->as.sequence.statements);
+        translate_condition(builder, node->as.sequence.value, if_true, if_false);
     } else {
-        branch_on(builder, build_value(builder, node), if_true, if_false);
+        branch_on(builder, translate_value(builder, node), if_true, if_false);
     }
 }
 
-static Operand build_condition_value(Builder *builder, const Bound *node) {
+static Operand translate_condition_value(Builder *builder, const Bound *node) {
     Block *if_true = builder_new_block(builder), *if_false = builder_new_block(builder);
-    build_condition(builder, node, if_true, if_false);
+    translate_condition(builder, node, if_true, if_false);
     if (!if_true->predecessor_count || !if_false->predecessor_count) {
         builder_continue_in(builder, if_true);
         builder_continue_in(builder, if_false);
@@ -151,9 +151,9 @@ static Operand build_condition_value(Builder *builder, const Bound *node) {
     return result;
 }
 
-static Operand build_binary(Builder *builder, const Bound *node) {
-    if (is_short_circuit(node)) return build_condition_value(builder, node);
-    OperandPair pair = build_pair(builder, node);
+static Operand translate_binary(Builder *builder, const Bound *node) {
+    if (is_short_circuit(node)) return translate_condition_value(builder, node);
+    OperandPair pair = translate_pair(builder, node);
     return emit_binary(builder, node->op, pair.type, node->flags & BOUND_IS_CHECKED, pair.left, pair.right);
 }
 
@@ -162,44 +162,44 @@ bool conditional_is_by_reference(const Bound *node) {
            (node->as.conditional.otherwise && node->as.conditional.otherwise->kind == BOUND_REF);
 }
 
-static void build_arm(Builder *builder, Block *block, const Bound *arm, Operand result, Block *done) {
+static void translate_arm(Builder *builder, Block *block, const Bound *arm, Operand result, Block *done) {
     builder_continue_in(builder, block);
     if (result.type == LINEAR_VOID)
-        build_statement(builder, arm);
+        translate_statement(builder, arm);
     else if (builder_can_enter(builder, arm))
-        emit_move(builder, result, build_value(builder, arm));
+        emit_move(builder, result, translate_value(builder, arm));
     emit_jump(builder, done);
 }
 
 // Gives the reference itself if the arms are references.
-Operand build_conditional_code(Builder *builder, const Bound *node) {
+Operand translate_conditional(Builder *builder, const Bound *node) {
     RefKind ref = conditional_is_by_reference(node) ? REF_MUTABLE : REF_NONE;
     Shape shape = node->type ? builder_shape(builder, builder_type_of(builder, node), ref) : SHAPE(VOID);
     Operand result = builder_temporary(builder, shape);
     Block *then = builder_new_block(builder), *otherwise = builder_new_block(builder);
     Block *done = builder_new_block(builder);
-    build_condition(builder, node->as.conditional.condition, then, otherwise);
-    build_arm(builder, then, node->as.conditional.then, result, done);
-    build_arm(builder, otherwise, node->as.conditional.otherwise, result, done);
+    translate_condition(builder, node->as.conditional.condition, then, otherwise);
+    translate_arm(builder, then, node->as.conditional.then, result, done);
+    translate_arm(builder, otherwise, node->as.conditional.otherwise, result, done);
     builder_continue_in(builder, done);
     return result;
 }
 
-static Operand build_default(Builder *builder, const Bound *node) {
+static Operand translate_default(Builder *builder, const Bound *node) {
     if (!node->type) return NO_VALUE;
     return emit_default(builder, builder_shape(builder, builder_type_of(builder, node), REF_NONE));
 }
 
-static Operand build_throw(Builder *builder, const Bound *node) {
+static Operand translate_throw(Builder *builder, const Bound *node) {
     const Bound *exception = node->as.throw_node.exception;
     if (exception)
-        emit_exit(builder, IR_THROW, build_value(builder, exception));
+        emit_exit(builder, IR_THROW, translate_value(builder, exception));
     else
         emit_exit(builder, IR_RETHROW, operand_of(builder->linear, builder->exception));
-    return build_default(builder, node);
+    return translate_default(builder, node);
 }
 
-static Operand build_typeof(Builder *builder, const Bound *node) {
+static Operand translate_typeof(Builder *builder, const Bound *node) {
     Type *type = node->flags & BOUND_IS_UNBOUND ? node->tested : builder_type(builder, node->tested);
     return operand_pointer(LINEAR_OBJECT, method_table_type_object(builder->loader->vm, builder_table(builder, type)));
 }
@@ -210,34 +210,34 @@ static Operand read_through(Builder *builder, const Bound *node, Operand value) 
     return place_load(builder, place_in_memory(builder, shape, value, 0));
 }
 
-Operand build_value(Builder *builder, const Bound *node) {
+Operand translate_value(Builder *builder, const Bound *node) {
     switch (node->kind) {
-    case BOUND_CONSTANT: return build_constant(builder, node);
-    case BOUND_DEFAULT: return build_default(builder, node);
-    case BOUND_FIELD: return build_field_value(builder, node);
+    case BOUND_CONSTANT: return translate_constant(builder, node);
+    case BOUND_DEFAULT: return translate_default(builder, node);
+    case BOUND_FIELD: return translate_field_value(builder, node);
     case BOUND_LOCAL:
-    case BOUND_ELEMENT: return place_load(builder, build_place_code(builder, node));
-    case BOUND_CALL: return read_through(builder, node, build_call_code(builder, node));
-    case BOUND_NEW: return build_new_code(builder, node);
-    case BOUND_NEW_ARRAY: return build_new_array(builder, node);
-    case BOUND_NEW_DELEGATE: return build_new_delegate(builder, node);
-    case BOUND_REF: return build_reference(builder, node);
-    case BOUND_COPY: return build_value(builder, node->as.copy.variable);
-    case BOUND_ASSIGN: return read_through(builder, node, build_assignment(builder, node));
+    case BOUND_ELEMENT: return place_load(builder, translate_place(builder, node));
+    case BOUND_CALL: return read_through(builder, node, translate_call(builder, node));
+    case BOUND_NEW: return translate_new(builder, node);
+    case BOUND_NEW_ARRAY: return translate_new_array(builder, node);
+    case BOUND_NEW_DELEGATE: return translate_new_delegate(builder, node);
+    case BOUND_REF: return translate_reference(builder, node);
+    case BOUND_COPY: return translate_value(builder, node->as.copy.variable);
+    case BOUND_ASSIGN: return read_through(builder, node, translate_assignment(builder, node));
     case BOUND_UNARY:
         return emit_unary(builder, node->op, linear_type_of(builder_type_of(builder, node)),
-                          node->flags & BOUND_IS_CHECKED, build_value(builder, node->as.unary.operand));
-    case BOUND_BINARY: return build_binary(builder, node);
-    case BOUND_CONDITIONAL: return read_through(builder, node, build_conditional_code(builder, node));
-    case BOUND_CONVERT: return build_conversion(builder, node);
-    case BOUND_IS_TYPE: return build_is_type_code(builder, node);
-    case BOUND_IS_NULL: return build_is_null_code(builder, node->as.is_null.operand);
-    case BOUND_AS_TYPE: return build_as_type(builder, node);
-    case BOUND_TYPEOF: return build_typeof(builder, node);
+                          node->flags & BOUND_IS_CHECKED, translate_value(builder, node->as.unary.operand));
+    case BOUND_BINARY: return translate_binary(builder, node);
+    case BOUND_CONDITIONAL: return read_through(builder, node, translate_conditional(builder, node));
+    case BOUND_CONVERT: return translate_conversion(builder, node);
+    case BOUND_IS_TYPE: return translate_is_type(builder, node);
+    case BOUND_IS_NULL: return translate_is_null(builder, node->as.is_null.operand);
+    case BOUND_AS_TYPE: return translate_as_type(builder, node);
+    case BOUND_TYPEOF: return translate_typeof(builder, node);
     case BOUND_SEQUENCE:
-        build_statement(builder, node->as.sequence.statements);
-        return node->as.sequence.value ? build_value(builder, node->as.sequence.value) : NO_VALUE;
-    case BOUND_THROW: return build_throw(builder, node);
+        translate_statement(builder, node->as.sequence.statements);
+        return node->as.sequence.value ? translate_value(builder, node->as.sequence.value) : NO_VALUE;
+    case BOUND_THROW: return translate_throw(builder, node);
     default: UNREACHABLE(); // A statement, or something that lowering removes.
     }
 }

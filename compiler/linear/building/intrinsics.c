@@ -152,22 +152,22 @@ static bool answer_about_types(Builder *builder, const Bound *call, bool *answer
     return left && right;
 }
 
-static bool build_has_flag(Builder *builder, const Bound *call, Operand *result) {
+static bool translate_has_flag(Builder *builder, const Bound *call, Operand *result) {
     const Bound *receiver = without_boxing(builder, call->as.call.receiver);
     const Bound *argument = without_boxing(builder, bound_at(call->as.call.arguments, 0));
     Type *type = builder_type_of(builder, receiver);
     if (type->kind != TYPE_ENUM || !argument->type || builder_type_of(builder, argument) != type) return false;
-    Held flags = builder_hold(builder, build_value(builder, receiver));
-    Operand wanted = build_value(builder, argument);
+    Held flags = builder_hold(builder, translate_value(builder, receiver));
+    Operand wanted = translate_value(builder, argument);
     Operand found = emit_arithmetic(builder, IR_AND, wanted.type, builder_release(builder, flags), wanted);
     *result = emit_compare(builder, CONDITION_EQUAL, wanted.type, found, wanted);
     return true;
 }
 
-bool build_known_call(Builder *builder, const Bound *call, Operand *result) {
+bool translate_known_call(Builder *builder, const Bound *call, Operand *result) {
     const Member *method = call->member;
     if (type_is(method->owner, KNOWN_ENUM) && name_is(method->name, "HasFlag"))
-        return build_has_flag(builder, call, result);
+        return translate_has_flag(builder, call, result);
     bool answer = false;
     if (!type_is(method->owner, KNOWN_TYPE) || !answer_about_types(builder, call, &answer)) return false;
     *result = operand_i32(answer);

@@ -138,8 +138,8 @@ Operand place_address(Builder *builder, Place place) {
 }
 
 // An index or a size that does not fit an int becomes -1, which is as wrong.
-static Operand build_index(Builder *builder, const Bound *node) {
-    Operand index = build_value(builder, node);
+static Operand translate_index(Builder *builder, const Bound *node) {
+    Operand index = translate_value(builder, node);
     if (index.type == LINEAR_I32) return index;
     Block *too_large = builder_new_block(builder), *done = builder_new_block(builder);
     Operand narrowed =
@@ -157,13 +157,13 @@ static bool can_be_covariant(Type *element) {
     return type_is_reference(element) && !type_is_sealed(element);
 }
 
-static Place build_element(Builder *builder, const Bound *node, bool will_write) {
+static Place translate_element(Builder *builder, const Bound *node, bool will_write) {
     Type *type = builder_type_of(builder, node);
     Place place = {.kind = PLACE_ELEMENT, .shape = builder_shape(builder, type, REF_NONE)};
     place.is_covariant = will_write && can_be_covariant(type);
     place.element_table = place.is_covariant ? builder_table(builder, type) : place.shape.table;
-    Operand array = build_value(builder, node->as.element.array);
-    place.element = build_operands(builder, array, node->as.element.indices, build_index);
+    Operand array = translate_value(builder, node->as.element.array);
+    place.element = translate_operands(builder, array, node->as.element.indices, translate_index);
     return place;
 }
 
@@ -176,8 +176,8 @@ static Place find_field(Builder *builder, const Bound *node) {
     if (where->kind == FIELD_INSTANCE) {
         const Bound *receiver = node->as.field.receiver;
         builder_table(builder, owner);
-        if (type_is_value(owner)) return place_of_field(builder, build_place_code(builder, receiver), shape, offset);
-        return place_in_memory(builder, shape, build_value(builder, receiver), offset);
+        if (type_is_value(owner)) return place_of_field(builder, translate_place(builder, receiver), shape, offset);
+        return place_in_memory(builder, shape, translate_value(builder, receiver), offset);
     }
     emit_initialise(builder, owner);
     if (where->kind == FIELD_STATIC)
@@ -188,7 +188,7 @@ static Place find_field(Builder *builder, const Bound *node) {
 }
 
 // The field itself, even if it is a reference.
-static Place build_field(Builder *builder, const Bound *node) {
+static Place translate_field(Builder *builder, const Bound *node) {
     Place place = find_field(builder, node);
     // A struct's readonly field changes whenever the whole struct is assigned.
     bool is_fixed = member_is_static(node->member) || node->member->owner->kind == TYPE_CLASS;
@@ -197,8 +197,8 @@ static Place build_field(Builder *builder, const Bound *node) {
 }
 
 // Once its type is initialised, a static readonly number is as good as a constant.
-Operand build_field_value(Builder *builder, const Bound *node) {
-    Place place = build_place_code(builder, node);
+Operand translate_field_value(Builder *builder, const Bound *node) {
+    Place place = translate_place(builder, node);
     LinearType type = place.shape.type;
     if (!place.is_read_only || !member_is_static(node->member) || !operand_is_constant(place.base) ||
         type > LINEAR_F64 ||
@@ -211,45 +211,45 @@ Operand build_field_value(Builder *builder, const Bound *node) {
 }
 
 // The local or the field itself, even if it is a reference.
-static Place build_holder(Builder *builder, const Bound *node) {
-    if (node->kind == BOUND_FIELD) return build_field(builder, node);
+static Place translate_holder(Builder *builder, const Bound *node) {
+    if (node->kind == BOUND_FIELD) return translate_field(builder, node);
     Operand local = builder_local(builder, node->local);
     const RegisterInfo *info = linear_register(builder->linear, local.reg);
     return (Place){.kind = PLACE_REGISTER, .shape = {info->stored_as, info->table}, .base = local};
 }
 
-static Place build_place_for(Builder *builder, const Bound *node, bool will_write) {
-    if (node->kind == BOUND_ELEMENT) return build_element(builder, node, will_write);
+static Place translate_place_for(Builder *builder, const Bound *node, bool will_write) {
+    if (node->kind == BOUND_ELEMENT) return translate_element(builder, node, will_write);
     if (node->kind == BOUND_SEQUENCE) {
-        build_statement(builder, node->as.sequence.statements);
-        return build_place_for(builder, node->as.sequence.value, will_write);
+        translate_statement(builder, node->as.sequence.statements);
+        return translate_place_for(builder, node->as.sequence.value, will_write);
     }
 
     Operand value;
     if (node->kind == BOUND_LOCAL || node->kind == BOUND_FIELD) {
-        Place holder = build_holder(builder, node);
+        Place holder = translate_holder(builder, node);
         if (holder.shape.type != LINEAR_INTERIOR) return holder;
         value = place_load(builder, holder);
     } else if (node->kind == BOUND_CALL) {
-        value = build_call_code(builder, node);
+        value = translate_call(builder, node);
     } else if (node->kind == BOUND_CONDITIONAL) {
-        value = build_conditional_code(builder, node);
+        value = translate_conditional(builder, node);
     } else if (node->kind == BOUND_ASSIGN) {
-        value = build_assignment(builder, node);
+        value = translate_assignment(builder, node);
     } else {
-        value = build_value(builder, node);
+        value = translate_value(builder, node);
     }
     Shape shape = builder_shape(builder, builder_type_of(builder, node), REF_NONE);
     if (value.type == LINEAR_INTERIOR) return place_in_memory(builder, shape, value, 0);
     return place_of_value(builder, shape, value);
 }
 
-Place build_place_code(Builder *builder, const Bound *node) { return build_place_for(builder, node, false); }
+Place translate_place(Builder *builder, const Bound *node) { return translate_place_for(builder, node, false); }
 
-Operand build_reference(Builder *builder, const Bound *ref) {
+Operand translate_reference(Builder *builder, const Bound *ref) {
     const Bound *variable = ref->as.ref.variable;
     bool is_first_mention = variable->kind == BOUND_LOCAL && !map_get(&builder->locals, variable->local, NULL);
-    Place place = build_place_for(builder, variable, !(ref->flags & BOUND_IS_READ_ONLY));
+    Place place = translate_place_for(builder, variable, !(ref->flags & BOUND_IS_READ_ONLY));
     // Without this, the life of `out var x` would stretch back to the start of the method.
     if (is_first_mention && (ref->flags & BOUND_IS_OUT) && place.kind == PLACE_REGISTER)
         emit_move(builder, place.base, emit_default(builder, place.shape));
@@ -257,37 +257,38 @@ Operand build_reference(Builder *builder, const Bound *ref) {
 }
 
 // Evaluates the value, keeping the operands of the place as they were before.
-static Operand build_value_for(Builder *builder, Place *place, const Bound *node) {
+static Operand translate_value_for(Builder *builder, Place *place, const Bound *node) {
     bool has_base = place->kind == PLACE_MEMORY && place->base.type != LINEAR_STRUCT;
     Operands parts = has_base ? (Operands){&place->base, 1} : place->element;
     Held held[ARRAY_MAX_RANK + 1];
     for (int i = 0; i < parts.count; i++) held[i] = builder_hold(builder, parts.items[i]);
-    Operand value = build_value(builder, node);
+    Operand value = translate_value(builder, node);
     for (int i = 0; i < parts.count; i++) parts.items[i] = builder_release(builder, held[i]);
     return value;
 }
 
-Operand build_assignment(Builder *builder, const Bound *node) {
+Operand translate_assignment(Builder *builder, const Bound *node) {
     const Bound *target = node->as.assign.target, *source = node->as.assign.value;
     Place place;
     Operand value;
     if (target->kind == BOUND_FIELD && member_is_static(target->member)) {
         // The store, which may start a static constructor, comes after the value.
-        Held held = builder_hold(builder, build_value(builder, source));
-        place = build_field(builder, target);
+        Held held = builder_hold(builder, translate_value(builder, source));
+        place = translate_field(builder, target);
         value = builder_release(builder, held);
     } else {
-        place = source->kind == BOUND_REF ? build_holder(builder, target) : build_place_for(builder, target, true);
-        value = build_value_for(builder, &place, source);
+        place =
+            source->kind == BOUND_REF ? translate_holder(builder, target) : translate_place_for(builder, target, true);
+        value = translate_value_for(builder, &place, source);
     }
     place_store(builder, place, value);
     return place.kind == PLACE_REGISTER ? place.base : value;
 }
 
-Operand build_new_array(Builder *builder, const Bound *node) {
+Operand translate_new_array(Builder *builder, const Bound *node) {
     Type *type = builder_type_of(builder, node);
     const MethodTable *table = builder_table(builder, type);
-    Operands sizes = build_operands(builder, NO_VALUE, node->as.new_array.sizes, build_index);
+    Operands sizes = translate_operands(builder, NO_VALUE, node->as.new_array.sizes, translate_index);
     Instruction model = {.operation = IR_NEW_ARRAY, .table = table};
     Operand array = never_null(builder, emit_value(builder, SHAPE(OBJECT), model, sizes.items, sizes.count));
 
@@ -295,7 +296,7 @@ Operand build_new_array(Builder *builder, const Bound *node) {
     Place place = place_in_memory(builder, shape, array, (int)method_table_elements_offset(table));
     place.is_raw = true;
     BOUND_EACH (item, node->as.new_array.items) {
-        Operand value = build_value(builder, item);
+        Operand value = translate_value(builder, item);
         if (!operand_is_integer(value, 0)) place_store(builder, place, value);
         place.offset += (int)table->layout.component_size;
     }

@@ -108,7 +108,7 @@ static void leave_through(Builder *builder, FinallyScope *scope, Exit exit) {
     emit_jump(builder, scope->block);
 }
 
-static void build_goto(Builder *builder, LabelState *label) {
+static void translate_goto(Builder *builder, LabelState *label) {
     if (stays_in_scope(builder, label))
         emit_jump(builder, label_block(builder, label));
     else
@@ -128,9 +128,9 @@ static void emit_return(Builder *builder, Operand value) {
     leave_through(builder, builder->finally, (Exit){.kind = EXIT_BY_RETURN});
 }
 
-static void build_return(Builder *builder, const Bound *node) {
+static void translate_return(Builder *builder, const Bound *node) {
     const Bound *returned = node->as.return_statement.value;
-    Operand value = returned ? build_value(builder, returned) : NO_VALUE;
+    Operand value = returned ? translate_value(builder, returned) : NO_VALUE;
     if (builder->linear->returns.type == LINEAR_VOID) value = NO_VALUE;
     if (node->flags & BOUND_SUSPENDS)
         emit_exit(builder, IR_RETURN, value);
@@ -150,7 +150,7 @@ static void emit_switch(Builder *builder, Operand index, Block *const *targets, 
     }
 }
 
-static void build_jump_table(Builder *builder, const Bound *node) {
+static void translate_jump_table(Builder *builder, const Bound *node) {
     const Bound *gotos = node->as.jump_table.targets;
     int count = bound_count(gotos);
     Block **targets = ARENA_ARRAY(builder->linear->arena, Block *, count + 1);
@@ -159,26 +159,26 @@ static void build_jump_table(Builder *builder, const Bound *node) {
         targets[i] = stays_in_scope(builder, label) ? label_block(builder, label) : builder_new_block(builder);
     }
     targets[count] = builder_new_block(builder);
-    emit_switch(builder, build_value(builder, node->as.jump_table.index), targets, count + 1);
+    emit_switch(builder, translate_value(builder, node->as.jump_table.index), targets, count + 1);
     for (int i = 0; i < count; i++) {
         LabelState *label = label_state(builder, bound_at(gotos, i)->label);
         if (stays_in_scope(builder, label)) continue;
         builder_continue_in(builder, targets[i]);
-        build_goto(builder, label);
+        translate_goto(builder, label);
     }
     builder_continue_in(builder, targets[count]);
 }
 
-static void build_if(Builder *builder, const Bound *node) {
+static void translate_if(Builder *builder, const Bound *node) {
     Block *then = builder_new_block(builder), *otherwise = builder_new_block(builder);
     Block *done = node->as.if_statement.otherwise ? builder_new_block(builder) : otherwise;
-    build_condition(builder, node->as.if_statement.condition, then, otherwise);
+    translate_condition(builder, node->as.if_statement.condition, then, otherwise);
     builder_continue_in(builder, then);
-    build_statement(builder, node->as.if_statement.then);
+    translate_statement(builder, node->as.if_statement.then);
     emit_jump(builder, done);
     if (done != otherwise) {
         builder_continue_in(builder, otherwise);
-        build_statement(builder, node->as.if_statement.otherwise);
+        translate_statement(builder, node->as.if_statement.otherwise);
         emit_jump(builder, done);
     }
     builder_continue_in(builder, done);
@@ -204,7 +204,7 @@ static Operand enter_handler(Builder *builder, Block *block) {
     return exception;
 }
 
-static void build_filter(Builder *builder, const Bound *clause, const Region *region) {
+static void translate_filter(Builder *builder, const Bound *clause, const Region *region) {
     Region *outside = builder->region;
     builder->region = NULL;
     Region *guard = open_region(builder, REGION_CATCH);
@@ -220,7 +220,7 @@ static void build_filter(Builder *builder, const Bound *clause, const Region *re
     emit_branch(builder, CONDITION_NOT_EQUAL, LINEAR_I32, is_wanted, operand_i32(false), matches, decline);
     builder_continue_in(builder, matches);
     if (clause->local) emit_move(builder, builder_local(builder, clause->local), exception);
-    build_condition(builder, clause->as.catch_clause.filter, accept, decline);
+    translate_condition(builder, clause->as.catch_clause.filter, accept, decline);
     builder_continue_in(builder, accept);
     emit_exit(builder, IR_END_FILTER, operand_i32(true));
     enter_handler(builder, guard->handler);
@@ -229,18 +229,18 @@ static void build_filter(Builder *builder, const Bound *clause, const Region *re
     builder->region = outside;
 }
 
-static void build_catch(Builder *builder, const Bound *clause, const Region *region) {
+static void translate_catch(Builder *builder, const Bound *clause, const Region *region) {
     if (clause->span.start) builder->position = clause->span.start;
-    if (region->filter) build_filter(builder, clause, region);
+    if (region->filter) translate_filter(builder, clause, region);
     Register outer_exception = builder->exception;
     Operand exception = enter_handler(builder, region->handler);
     builder->exception = exception.reg;
     if (clause->local) emit_move(builder, builder_local(builder, clause->local), exception);
-    build_statement(builder, clause->as.catch_clause.body);
+    translate_statement(builder, clause->as.catch_clause.body);
     builder->exception = outer_exception;
 }
 
-static void build_try_catch(Builder *builder, const Bound *node) {
+static void translate_try_catch(Builder *builder, const Bound *node) {
     const Bound *clauses = node->as.try_statement.catches;
     Region *outside = builder->region;
     for (int i = bound_count(clauses) - 1; i >= 0; i--) {
@@ -254,25 +254,25 @@ static void build_try_catch(Builder *builder, const Bound *node) {
     const Region *region = builder->region;
     Block *done = builder_new_block(builder);
     start_protected_code(builder);
-    build_statement(builder, node->as.try_statement.body);
+    translate_statement(builder, node->as.try_statement.body);
     emit_jump(builder, done);
     builder->region = outside;
     BOUND_EACH (clause, clauses) {
-        build_catch(builder, clause, region);
+        translate_catch(builder, clause, region);
         emit_jump(builder, done);
         region = region->parent;
     }
     builder_continue_in(builder, done);
 }
 
-static void build_finally_copy(Builder *builder, const Bound *finally) {
+static void translate_finally_copy(Builder *builder, const Bound *finally) {
     claim_labels(builder, finally, builder->finally, true);
     builder->finally_depth++;
-    build_statement(builder, finally);
+    translate_statement(builder, finally);
     builder->finally_depth--;
 }
 
-static void build_exits(Builder *builder, const FinallyScope *scope) {
+static void translate_exits(Builder *builder, const FinallyScope *scope) {
     int count = scope->exits.count;
     if (!count) return;
     Block **targets = ARENA_ARRAY(builder->linear->arena, Block *, count);
@@ -281,14 +281,14 @@ static void build_exits(Builder *builder, const FinallyScope *scope) {
     for (int i = 0; i < count; i++) {
         builder_continue_in(builder, targets[i]);
         switch (scope->exits.items[i].kind) {
-        case EXIT_TO_LABEL: build_goto(builder, scope->exits.items[i].label); break;
+        case EXIT_TO_LABEL: translate_goto(builder, scope->exits.items[i].label); break;
         case EXIT_BY_RETURN: emit_return(builder, operand_of(builder->linear, builder->return_value)); break;
         case EXIT_BY_RESUME: emit_exit(builder, IR_RESUME, scope->exception); break;
         }
     }
 }
 
-static void build_try_finally(Builder *builder, const Bound *node) {
+static void translate_try_finally(Builder *builder, const Bound *node) {
     const Bound *finally = node->as.try_statement.finally;
     FinallyScope *scope = ARENA_NEW(builder->linear->arena, FinallyScope);
     *scope = (FinallyScope){.outer = builder->finally,
@@ -300,35 +300,35 @@ static void build_try_finally(Builder *builder, const Bound *node) {
 
     const Region *region = open_region(builder, REGION_FINALLY);
     builder->finally = scope;
-    build_try_catch(builder, node);
-    build_goto(builder, &after);
+    translate_try_catch(builder, node);
+    translate_goto(builder, &after);
     builder->finally = scope->outer;
     builder->region = region->parent;
 
     scope->exception = enter_handler(builder, region->handler);
     if (builder->finally_depth < FINALLY_COPY_DEPTH) {
-        build_finally_copy(builder, finally);
+        translate_finally_copy(builder, finally);
         emit_exit(builder, IR_RESUME, scope->exception);
     } else {
         leave_through(builder, scope, (Exit){.kind = EXIT_BY_RESUME});
     }
     builder_continue_in(builder, scope->block);
-    build_finally_copy(builder, finally);
-    build_exits(builder, scope);
+    translate_finally_copy(builder, finally);
+    translate_exits(builder, scope);
     builder_continue_in(builder, label_block(builder, &after));
 }
 
 // A reference that nobody reads is not followed.
-static void build_for_effect(Builder *builder, const Bound *node) {
+static void translate_for_effect(Builder *builder, const Bound *node) {
     if (node->kind == BOUND_ASSIGN)
-        build_assignment(builder, node);
+        translate_assignment(builder, node);
     else if (node->kind == BOUND_CALL)
-        build_call_code(builder, node);
+        translate_call(builder, node);
     else
-        build_value(builder, node);
+        translate_value(builder, node);
 }
 
-void build_statement(Builder *builder, const Bound *node) {
+void translate_statement(Builder *builder, const Bound *node) {
     if (!node || !builder_can_enter(builder, node)) return;
     uint32_t outer_position = builder->position;
     if (node->kind != BOUND_LIST && node->span.start) builder->position = node->span.start;
@@ -336,20 +336,20 @@ void build_statement(Builder *builder, const Bound *node) {
     case BOUND_LIST:
     case BOUND_BLOCK:
     case BOUND_SEQUENCE:
-        VECTOR_EACH (child, bound_children(node)) build_statement(builder, child);
+        VECTOR_EACH (child, bound_children(node)) translate_statement(builder, child);
         break;
-    case BOUND_IF: build_if(builder, node); break;
+    case BOUND_IF: translate_if(builder, node); break;
     case BOUND_LABEL: builder_enter(builder, label_block(builder, label_state(builder, node->label))); break;
-    case BOUND_GOTO: build_goto(builder, label_state(builder, node->label)); break;
-    case BOUND_JUMP_TABLE: build_jump_table(builder, node); break;
-    case BOUND_RETURN: build_return(builder, node); break;
+    case BOUND_GOTO: translate_goto(builder, label_state(builder, node->label)); break;
+    case BOUND_JUMP_TABLE: translate_jump_table(builder, node); break;
+    case BOUND_RETURN: translate_return(builder, node); break;
     case BOUND_TRY:
         if (node->as.try_statement.finally)
-            build_try_finally(builder, node);
+            translate_try_finally(builder, node);
         else
-            build_try_catch(builder, node);
+            translate_try_catch(builder, node);
         break;
-    default: build_for_effect(builder, node); break;
+    default: translate_for_effect(builder, node); break;
     }
     builder->position = outer_position;
 }
