@@ -1,5 +1,6 @@
 // What the process knows of its surroundings: variables, the machine, the clock and randomness.
 #include "stdlib/native/natives.h"
+#include "vm/machine.h"
 
 #include <limits.h>
 #include <time.h>
@@ -30,6 +31,16 @@ void native_environment_set(NativeCall *call) {
 
 // The caller counts up from zero, and stops at the first null.
 void native_environment_variable_at(NativeCall *call) { return_utf8(call, environ[call->arguments[0].i32]); }
+
+void native_environment_stack_trace(NativeCall *call) {
+    char *text = NULL;
+    size_t length = 0;
+    FILE *stream = open_memstream(&text, &length);
+    trace_print_thread(call->vm, call->vm->scheduler.current, stream);
+    fclose(stream);
+    return_utf8(call, text);
+    free(text);
+}
 
 void native_environment_host_name(NativeCall *call) {
     char name[HOST_NAME_MAX + 1] = "";
