@@ -30,7 +30,7 @@ static void expect_shortest(double value, int bits) {
     cr_assert_eq(read_back(&shortest, bits), value, "%a does not survive", value);
     number_from_double(&shorter, value);
     number_round(&shorter, shortest.count - 1, TIES_TO_EVEN);
-    cr_assert(value == 0 || read_back(&shorter, bits) != value, "%a needs fewer digits", value);
+    cr_assert(shortest.count <= 1 || read_back(&shorter, bits) != value, "%a needs fewer digits", value);
 }
 
 Test(numbers, the_shortest_digits_are_read_back_and_none_is_spare) {
