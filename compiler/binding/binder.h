@@ -475,10 +475,10 @@ Bound *enumeration_end(Binder *binder, const Enumeration *enumeration, Bound *bo
 
 JumpTarget binder_find_label(const Binder *binder, Name name); // With no label, if there is none.
 Bound *bind_jump(Binder *binder, const Syntax *syntax);
-Bound *bind_return(Binder *binder, const Syntax *value);
+Bound *bind_return(Binder *binder, const Syntax *value, bool may_throw);
 void return_complete(Binder *binder, Bound *statement, Type *result);
 Bound *bind_yield(Binder *binder, const Syntax *syntax);
-Bound *bind_throw(Binder *binder, const Syntax *syntax);
+Bound *bind_operand_or_throw(Binder *binder, const Syntax *syntax); // Where C# allows a throw expression.
 
 Bound *bind_try(Binder *binder, const Syntax *syntax);
 Bound *bind_using(Binder *binder, const Syntax *syntax);
@@ -491,5 +491,10 @@ Bound *bind_function_body(Binder *binder, const Syntax *body);
 Bound *bind_local_function(Binder *binder, const Syntax *syntax);
 void bind_constructor_prologue(Binder *binder, Bound *statements);
 void check_parameters(Binder *binder, Member *method);
+
+// ---- attributes.c ----
+
+Binder attribute_binder(Member *member, const Scope *scope); // The member may be NULL.
+void check_obsolete(Binder *binder, Member *member);
 const char *attribute_text(Member *method, const Syntax *attribute); // Its first argument, if that is a string.
 void check_attributes(Binder *binder, const Syntax *attributes);

@@ -1,4 +1,4 @@
-// The binder's entry points: methods, and the constants and attributes in declarations.
+// The binder's entry points: methods, and the constants in declarations.
 #include "compiler/binding/binder.h"
 
 static bool is_constructor(const Member *method) {
@@ -69,67 +69,6 @@ const Bound *binding_constant_value(Member *field) {
     field = field->definition;
     if (!field->constant_value) field->constant_value = evaluate_constant(field);
     return field->constant_value;
-}
-
-// ---- Attributes ----
-
-static const Syntax *find_argument(const Syntax *attribute, const char *name, int position) {
-    const Syntax *found = NULL;
-    SYNTAX_EACH (argument, attribute->as.attribute.arguments)
-        if (argument->name ? name && name_is(argument->name, name) : argument_index == position)
-            found = argument->as.argument.value;
-    return found;
-}
-
-// The parameters of a method are in scope in its attributes, for `nameof`.
-static Binder attribute_binder(Member *member, const Scope *scope) {
-    bool has_parameters = member && member->kind == MEMBER_METHOD;
-    return binder_for(member, scope, has_parameters ? build_function(scope->symbols->arena, member, NULL) : NULL);
-}
-
-static const Bound *constant_argument(Binder binder, const Syntax *argument) {
-    binder = binder_quiet(&binder);
-    Bound *value = argument ? bind_value(&binder, argument) : NULL;
-    return value && value->kind == BOUND_CONSTANT && !value->constant->is_null ? value : NULL;
-}
-
-const Constant *binding_attribute_argument(const Scope *scope, const Syntax *attribute, const char *name,
-                                           int position) {
-    const Bound *value = constant_argument(attribute_binder(NULL, scope), find_argument(attribute, name, position));
-    return value ? value->constant : NULL;
-}
-
-const char *attribute_text(Member *method, const Syntax *attribute) {
-    const Bound *value =
-        constant_argument(attribute_binder(method->definition, method->scope), find_argument(attribute, NULL, 0));
-    return value && type_is(value->type, KNOWN_STRING)
-               ? text_to_utf8(method->owner->symbols->arena, value->constant->text, NULL)
-               : NULL;
-}
-
-// `[Name]` means the class `NameAttribute` if there is one.
-static Type *attribute_class(Binder *binder, const Syntax *name) {
-    if (name->kind != SYNTAX_NAME && name->kind != SYNTAX_MEMBER) return binder_type(binder, name);
-    Syntax *suffixed = syntax_new(binder->arena, name->kind, name->span);
-    suffixed->modifiers = name->modifiers;
-    suffixed->name = binder_name(binder, arena_format(binder->arena, "%sAttribute", name->name));
-    suffixed->name_span = name->name_span;
-    SyntaxChildren children = syntax_children(name);
-    VECTOR_EACH (child, children) suffixed->as.children[child_index] = child;
-    Binder quiet = binder_quiet(binder);
-    Type *type = binder_type(&quiet, suffixed);
-    if (type->kind != TYPE_ERROR) return type;
-    return binder_type(binder, binder_type(&quiet, name)->kind == TYPE_ERROR ? suffixed : name);
-}
-
-void check_attributes(Binder *binder, const Syntax *attributes) {
-    SYNTAX_EACH (attribute, attributes) {
-        Type *type = attribute_class(binder, attribute->as.attribute.type);
-        if (type->kind == TYPE_ERROR) continue;
-        if (!type_derives_from(type, known(binder, KNOWN_ATTRIBUTE)))
-            binder_error(binder, attribute->span, ERROR_NOT_AN_ATTRIBUTE, type_display(type));
-        SYNTAX_EACH (argument, attribute->as.attribute.arguments) bind_operand(binder, argument->as.argument.value);
-    }
 }
 
 void binding_check_type(TypeDefinition *definition) {

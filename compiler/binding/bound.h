@@ -131,7 +131,8 @@ struct BoundFunction {
     Local *this_local;    // NULL if static or nested.
     LocalList parameters;
     Bound *body;
-    Type *yield_type; // Set in an iterator.
+    Type *yield_type;         // Set in an iterator.
+    Member *next_constructor; // The one that a constructor's `: this(...)` calls.
     int local_count, label_count;
     bool has_errors;
 };

@@ -57,6 +57,7 @@ Bound *method_group_receiver(Binder *binder, Bound *group, Member *method) {
                             group->pending->is_direct ? ERROR_BASE_FINALIZE_CALLED : ERROR_FINALIZE_CALLED);
     if ((method->role == ROLE_ACCESSOR || method->role == ROLE_OPERATOR) && !binder->scope->is_library)
         return binder_error(binder, group->span, ERROR_ACCESSOR_CALLED, member_display(method));
+    check_obsolete(binder, method);
     if (!receiver) return NULL;
     if (!member_is_static(method)) return receiver->kind == BOUND_TYPE ? binder_this(binder) : receiver;
     if (!member_is_virtual(method)) return NULL;

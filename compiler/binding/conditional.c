@@ -26,8 +26,8 @@ Bound *bind_conditional(Binder *binder, const Syntax *syntax) {
     if (then_syntax->kind == SYNTAX_REF || otherwise_syntax->kind == SYNTAX_REF)
         return bind_ref_conditional(binder, condition, then_syntax, otherwise_syntax);
 
-    Bound *then = bind_operand(binder, then_syntax);
-    Bound *otherwise = bind_operand(binder, otherwise_syntax);
+    Bound *then = bind_operand_or_throw(binder, then_syntax);
+    Bound *otherwise = bind_operand_or_throw(binder, otherwise_syntax);
     if (is_error(condition) || is_error(then) || is_error(otherwise)) return binder_failed(binder);
     Type *type = natural_type(binder, then, otherwise);
     if (type_is(type, KNOWN_VOID)) type = NULL;

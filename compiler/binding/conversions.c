@@ -291,6 +291,9 @@ static Bound *report_no_conversion(Binder *binder, Bound *value, Type *to, Expli
                             type_display(to));
     if (!from || (is_pending(value, PENDING_TUPLE) && tuple_arity(value, NULL) == tuple_arity(NULL, to)))
         return report_pending(binder, value, to);
+    Type *lost = value->kind == BOUND_IF_PRESENT ? value->as.if_present.present->type : from;
+    if (type_is(from, KNOWN_VOID) && lost != from)
+        return binder_error(binder, span, ERROR_CANNOT_BE_NULLABLE, type_display(lost));
     if (mode == EXPLICIT) return binder_error(binder, span, ERROR_NO_CAST, type_display(from), type_display(to));
     if (value->kind == BOUND_CONSTANT && may_narrow(from, type_without_nullable(to)) &&
         (!type_is(to, KNOWN_UINT) || value->constant->integer < 0))

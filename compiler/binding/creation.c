@@ -22,6 +22,7 @@ Bound *call_constructor(Binder *binder, Type *type, ArgumentList arguments, Boun
         return arguments_abandon(binder, arguments);
     }
     Member *constructor = resolution.best->member;
+    check_obsolete(binder, constructor);
     Bound *setup = build_list(binder->build);
     Bound *values = arguments_complete(binder, resolution.best, arguments, NULL, setup);
     Bound *call = existing ? build_call(binder->build, existing, constructor, values)

@@ -110,7 +110,7 @@ static Bound *bind_by_kind(Binder *binder, const Syntax *syntax) {
     case SYNTAX_SWITCH_EXPRESSION: return bind_switch_expression(binder, syntax);
     case SYNTAX_WITH: return bind_with(binder, syntax);
     case SYNTAX_AWAIT: return await_value(binder, bind_value(binder, syntax->as.await.operand));
-    case SYNTAX_THROW: return bind_throw(binder, syntax);
+    case SYNTAX_THROW: return binder_error(binder, syntax->span, ERROR_MISPLACED_THROW);
     case SYNTAX_CHECKED: return bind_checked(binder, syntax);
     case SYNTAX_DEFAULT: return bind_default(binder, syntax);
     case SYNTAX_TYPEOF: return bind_typeof(binder, syntax->as.type_of.type);

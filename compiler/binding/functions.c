@@ -29,7 +29,7 @@ Bound *bind_function_body(Binder *binder, const Syntax *body) {
     if (binder_method(binder)->role != ROLE_LAMBDA) prepare_results(binder, binder_method(binder), body);
     if (body->kind == SYNTAX_BLOCK) return bind_statement(binder, body);
     binder->build->span = body->span;
-    return type_is(binder->routine->result, KNOWN_VOID) ? bind_effect(binder, body) : bind_return(binder, body);
+    return type_is(binder->routine->result, KNOWN_VOID) ? bind_effect(binder, body) : bind_return(binder, body, true);
 }
 
 // The frame of an iterator or an async function moves to the heap, where no reference into a stack may go.
@@ -119,9 +119,15 @@ static Bound *chain_to(Binder *binder, Type *type, const Syntax *arguments, Span
     binder->build->span = span;
     Bound *self = build_read(binder->build, binder->build->function->this_local);
     Bound *call = call_constructor(&inner, type, bind_arguments(&inner, arguments), convert(binder, self, type), span);
-    if (call->kind == BOUND_CALL && call->member == binder_method(binder))
-        return binder_error(binder, span, ERROR_CONSTRUCTOR_CALLS_ITSELF, member_display(call->member));
-    return call;
+    Member *own = binder_method(binder);
+    Member *next = binder->build->function->next_constructor =
+        call->kind == BOUND_CALL && type == own->owner ? call->member : NULL;
+    DiagnosticKind error = next == own ? ERROR_CONSTRUCTOR_CALLS_ITSELF : ERROR_CONSTRUCTOR_CYCLE;
+
+    // A cycle is closed by the last of its constructors to be bound, and is not recorded, so this walk ends.
+    while (next && next != own) next = next->bound ? next->bound->next_constructor : NULL;
+    if (next) binder->build->function->next_constructor = NULL;
+    return next ? binder_error(binder, span, error, member_display(own)) : call;
 }
 
 void bind_constructor_prologue(Binder *binder, Bound *statements) {

@@ -44,6 +44,8 @@ static Bound *returned_value(Binder *binder, Bound *value, Type *result, Span sp
                                                     {ERROR_RETURN_IN_VOID_LAMBDA, ERROR_RETURN_IN_TASK_LAMBDA}};
         return binder_error(binder, span, errors[method->role == ROLE_LAMBDA][!type_is(method->type, KNOWN_VOID)]);
     }
+    if (member_has(method, MODIFIER_ASYNC) && type_same(value->type, method->type) && !converts(binder, value, result))
+        return binder_error(binder, value->span, ERROR_ASYNC_RETURNS_TASK, type_display(result));
     bool is_reference = value->kind == BOUND_REF;
     if (is_reference != (method->ref != REF_NONE) && value->kind != BOUND_THROW)
         return binder_error(binder, span, is_reference ? ERROR_RETURNS_REF_BY_VALUE : ERROR_RETURNS_VALUE_BY_REF);
@@ -56,12 +58,12 @@ void return_complete(Binder *binder, Bound *statement, Type *result) {
         returned_value(binder, statement->as.return_statement.value, result, statement->span);
 }
 
-Bound *bind_return(Binder *binder, const Syntax *value) {
+Bound *bind_return(Binder *binder, const Syntax *value, bool may_throw) {
     Builder *build = binder->build;
     Bound *statement = build_return(build, !value ? NULL
                                            : value->kind == SYNTAX_REF
                                                ? bind_reference(binder, value->as.ref.operand, NULL, REF_READONLY)
-                                               : bind_operand(binder, value));
+                                               : (may_throw ? bind_operand_or_throw : bind_operand)(binder, value));
     if (binder->finally_depth) return binder_error(binder, build->span, ERROR_LEAVES_FINALLY);
     if (build->function->yield_type) return binder_error(binder, build->span, ERROR_RETURN_IN_ITERATOR);
     if (binder->routine->result)
@@ -83,12 +85,14 @@ Bound *bind_yield(Binder *binder, const Syntax *syntax) {
     return node;
 }
 
-Bound *bind_throw(Binder *binder, const Syntax *syntax) {
+Bound *bind_operand_or_throw(Binder *binder, const Syntax *syntax) {
+    if (syntax->kind != SYNTAX_THROW) return bind_operand(binder, syntax);
     const Syntax *operand = syntax->as.throw_expression.operand;
     if (!operand && !binder->in_catch) return binder_error(binder, syntax->span, ERROR_RETHROW_OUTSIDE_CATCH);
     if (!operand && binder->finally_depth > binder->catch_finally_depth)
         return binder_error(binder, syntax->span, ERROR_RETHROW_IN_FINALLY);
     Bound *node = build_throw(binder->build, operand ? bind_as(binder, operand, known(binder, KNOWN_EXCEPTION)) : NULL);
     node->type = NULL;
+    node->span = syntax->span;
     return node;
 }

@@ -64,8 +64,11 @@ Bound *bind_constant_initializer(Binder *binder, Name name, Span span, const Syn
     if (type_is_value(type) && !type_is_primitive(type) && !type_is_numeric(type) && type->kind != TYPE_ENUM)
         return binder_error(binder, span, ERROR_TYPE_CANNOT_BE_CONSTANT, type_display(type));
     Bound *value = bind_as(binder, syntax, type);
-    return is_constant(value) || is_error(value) ? value
-                                                 : binder_error(binder, syntax->span, ERROR_VALUE_NOT_CONSTANT, name);
+    if (is_constant(value) || is_error(value)) return value;
+    bool is_boxed_constant =
+        value->kind == BOUND_CONVERT && is_constant(value->as.convert.operand) && type_is_reference(type);
+    return binder_error(binder, syntax->span,
+                        is_boxed_constant ? ERROR_CONSTANT_REFERENCE_NOT_NULL : ERROR_VALUE_NOT_CONSTANT, name);
 }
 
 static void declare_constant(Binder *binder, const Syntax *locals, const Syntax *declarator) {

@@ -57,8 +57,12 @@ MemberList lookup_members(Binder *binder, Type *type, Name name, bool is_invoked
             if (found.count && !(is_overloadable(found.items[0]) && is_overloadable(member))) {
                 // Interfaces come in no order, so the one that hides may come second.
                 Type *earlier = found.items[0]->owner;
-                if (earlier->kind != TYPE_INTERFACE || earlier == owner || !type_is_subtype(owner, earlier)) continue;
-                found.count = 0;
+                if (earlier->kind != TYPE_INTERFACE || owner->kind != TYPE_INTERFACE || type_is_subtype(earlier, owner))
+                    continue;
+                if (type_is_subtype(owner, earlier))
+                    found.count = 0;
+                else if (is_overloadable(found.items[0]) || is_overloadable(member))
+                    continue;
             }
             if (!is_overridden_in(found, member)) VECTOR_PUSH(binder->arena, &found, with_all_accessors(member));
         }

@@ -168,8 +168,10 @@ static Bound *assign_iteration_variable(Binder *binder, const Syntax *variable, 
 Bound *bind_foreach(Binder *binder, const Syntax *syntax) {
     Binder whole = binder_enter_scope(binder);
     Enumeration enumeration;
-    bool is_valid = enumeration_begin(&whole, bind_value(&whole, syntax->as.foreach.collection),
-                                      syntax->modifiers & MODIFIER_AWAIT, &enumeration);
+    Bound *collection = bind_operand(&whole, syntax->as.foreach.collection);
+    collection = is_null_literal(collection) ? binder_error(binder, collection->span, ERROR_NULL_ENUMERATED)
+                                             : settle(&whole, collection);
+    bool is_valid = enumeration_begin(&whole, collection, syntax->modifiers & MODIFIER_AWAIT, &enumeration);
 
     Binder pass = binder_enter_scope(&whole);
     Bound *assign = assign_iteration_variable(&pass, syntax->as.foreach.variable,

@@ -49,6 +49,7 @@ static Bound *access_accessors(Binder *binder, Bound *receiver, Member *property
 
 Bound *access_data(Binder *binder, Bound *receiver, Member *member, Bound *arguments) {
     if (member->type->kind == TYPE_ERROR || (receiver && is_error(receiver))) return binder_failed(binder);
+    check_obsolete(binder, member);
     if (receiver && receiver->kind == BOUND_TYPE && !member_is_virtual(member)) receiver = NULL;
     if (member->kind == MEMBER_FIELD) return access_field(binder, receiver, member);
     if (member->kind == MEMBER_PROPERTY) return access_accessors(binder, receiver, member, arguments);
@@ -78,6 +79,9 @@ Bound *access_methods(Binder *binder, Bound *receiver, Name name, MemberList met
 }
 
 Bound *report_missing_instance(Binder *binder, Member *member, Span span) {
+    if (member->name[0] == '<')
+        return binder_error(binder, span, ERROR_PRIMARY_PARAMETER_UNAVAILABLE,
+                            source_text(binder->symbols->sources, span));
     bool is_field_initializer = binder->in_initializer && binder->member->kind == MEMBER_FIELD;
     return binder_error(binder, span, is_field_initializer ? ERROR_INITIALIZER_USES_INSTANCE : ERROR_INSTANCE_REQUIRED,
                         member_display(member));
@@ -96,6 +100,9 @@ Bound *access_found(Binder *binder, Bound *receiver, MemberList members, const S
     }
     if (type_arguments)
         return binder_error(binder, syntax->name_span, ERROR_MEMBER_TAKES_NO_TYPE_ARGUMENTS, member_display(first));
+    if (members.count > 1)
+        return binder_error(binder, syntax->name_span, ERROR_AMBIGUOUS_MEMBER, member_display(first),
+                            member_display(members.items[1]));
     bool has_instance = receiver->kind != BOUND_TYPE;
     if (member_is_static(first) && has_instance)
         return binder_error(binder, syntax->span, ERROR_STATIC_THROUGH_INSTANCE, member_display(first));

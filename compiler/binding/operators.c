@@ -224,7 +224,8 @@ Bound *bind_unary(Binder *binder, const Syntax *syntax) {
 
 Bound *bind_binary(Binder *binder, const Syntax *syntax) {
     Bound *left = bind_operand(binder, syntax->as.binary.left);
-    Bound *right = bind_operand(binder, syntax->as.binary.right);
-    return syntax->token == TOKEN_QUESTION_QUESTION ? bind_coalesce(binder, left, right)
-                                                    : apply_operator(binder, syntax->token, left, right);
+    const Syntax *right = syntax->as.binary.right;
+    if (syntax->token == TOKEN_QUESTION_QUESTION)
+        return bind_coalesce(binder, left, bind_operand_or_throw(binder, right));
+    return apply_operator(binder, syntax->token, left, bind_operand(binder, right));
 }

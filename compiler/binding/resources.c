@@ -53,8 +53,12 @@ Bound *bind_try(Binder *binder, const Syntax *syntax) {
     guarded.in_guarded_try |= syntax_count(syntax->as.try_statement.catches) > 0;
     node->as.try_statement.body = bind_statement(&guarded, syntax->as.try_statement.body);
     Bound *catches = node->as.try_statement.catches = build_list(binder->build);
-    SYNTAX_EACH (clause, syntax->as.try_statement.catches)
+    bool has_caught_all = false;
+    SYNTAX_EACH (clause, syntax->as.try_statement.catches) {
+        if (has_caught_all) return binder_error(binder, clause->span, ERROR_CATCH_AFTER_GENERAL);
+        has_caught_all = !clause->as.catch_clause.type && !clause->as.catch_clause.filter;
         build_append(binder->build, catches, bind_catch(&whole, clause, catches));
+    }
     if (syntax->as.try_statement.finally) {
         Binder finally = whole;
         finally.finally_depth++;

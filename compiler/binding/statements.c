@@ -26,7 +26,7 @@ Bound *bind_effect(Binder *binder, const Syntax *expression) {
     Span outer = binder->build->span;
     binder->build->span = expression->span;
     Bound *value = expression->kind == SYNTAX_ASSIGNMENT ? bind_assignment(binder, expression, false)
-                                                         : bind_operand(binder, expression);
+                                                         : bind_operand_or_throw(binder, expression);
     binder->build->span = outer;
     return discard_value(binder, expression, value);
 }
@@ -124,7 +124,7 @@ static Bound *bind_by_kind(Binder *binder, const Syntax *syntax) {
     case SYNTAX_BREAK:
     case SYNTAX_CONTINUE:
     case SYNTAX_GOTO: return bind_jump(binder, syntax);
-    case SYNTAX_RETURN: return bind_return(binder, syntax->as.return_statement.value);
+    case SYNTAX_RETURN: return bind_return(binder, syntax->as.return_statement.value, false);
     case SYNTAX_YIELD: return bind_yield(binder, syntax);
     case SYNTAX_TRY: return bind_try(binder, syntax);
     case SYNTAX_LOCK: return bind_lock(binder, syntax);

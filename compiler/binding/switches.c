@@ -26,6 +26,8 @@ Bound *bind_is(Binder *binder, const Syntax *syntax) {
     Match match = match_begin(binder, operand);
     const Test *test = match_bind(binder, &match, pattern);
     if (!test || is_error(operand)) return binder_failed(binder);
+    if (!is_negated && !binder->scope->is_library && !match_is_reachable(&match, test))
+        return binder_error(binder, syntax->span, ERROR_PATTERN_NEVER_MATCHES, type_display(operand->type));
     Bound *condition = match_condition(binder, &match, test);
     return build_sequence(binder->build, match.setup, is_negated ? build_not(binder->build, condition) : condition);
 }
@@ -118,7 +120,7 @@ Bound *bind_switch_expression(Binder *binder, const Syntax *syntax) {
         Binder inner = binder_enter_name_scope(binder);
         VECTOR_PUSH(binder->arena, &node->pending->labels, build_label(binder->build));
         add_case(&inner, &cases, arm, VECTOR_LAST(node->pending->labels));
-        Bound *value = bind_operand(&inner, arm->as.case_label.value);
+        Bound *value = bind_operand_or_throw(&inner, arm->as.case_label.value);
         cases.has_failed |= is_error(value);
         build_append(binder->build, values, value);
     }
