@@ -72,10 +72,16 @@ static void visit_children(Analysis *analysis, const Bound *node) {
         if (child) visit(analysis, child);
 }
 
+// A function's body is a block that ends with the block that was written. Both share the parameters' scope.
+static bool is_outermost_block(const Bound *body, const Bound *node) {
+    if (node->kind != BOUND_BLOCK || body->kind != BOUND_BLOCK) return false;
+    const Bound *statements = body->as.block.statements;
+    return node == body || (bound_count(statements) && node == VECTOR_LAST(statements->list));
+}
+
 static void visit_scope(Analysis *analysis, const Bound *node) {
     Environment *enclosing = analysis->scope;
-    bool shares_top = node == analysis->closure->source->body && node->kind == BOUND_BLOCK;
-    if (node->locals && node->locals->count && !shares_top) {
+    if (node->locals && node->locals->count && !is_outermost_block(analysis->closure->source->body, node)) {
         Environment *scope = open_scope(analysis);
         map_put(analysis->arena, &analysis->captures.by_locals, node->locals, NULL, scope);
         VECTOR_EACH (local, *node->locals) analysis->captures.variables[local->index].environment = scope;
