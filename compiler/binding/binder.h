@@ -302,7 +302,6 @@ int better_candidate(Binder *binder, const CallSite *site, const Candidate *a, c
 int better_conversion(Binder *binder, Bound *value, Type *a, Type *b);
 
 Member *infer_type_arguments(Binder *binder, const CallSite *site, const Candidate *candidate); // NULL on failure.
-bool infer_can_match(Type *actual, Type *declared);           // Whether it has the shape of a generic parameter's type.
 Type *infer_common_type(Binder *binder, const Bound *values); // NULL if there is none.
 
 // ---- calls.c, arguments.c ----

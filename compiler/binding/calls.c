@@ -96,25 +96,11 @@ static Bound *complete_call(Binder *binder, Bound *group, const CallSite *site, 
     return build_sequence(binder->build, setup, call);
 }
 
-// Generic extension methods whose receiver has another shape altogether are as good as absent.
-static bool is_absent(const CallSite *site, Resolution resolution) {
-    if (!resolution.closest) return true;
-    if (!site->is_extension || resolution.rival) return false;
-    Type *receiver = site->arguments.items[0].value->type;
-    VECTOR_EACH (method, site->members) {
-        Type *declared = method->parameters.items[0].type;
-        bool is_near = declared->is_open ? infer_can_match(receiver, declared)
-                                         : site->members.count == 1 || type_is_subtype(receiver, declared);
-        if (is_near) return false;
-    }
-    return true;
-}
-
 static Bound *call_group(Binder *binder, Bound *group, ArgumentList arguments, Span name_span) {
     CallSite site = {.arguments = arguments};
     Resolution resolution = resolve_method_group(binder, group, &site);
     if (resolution.best) return complete_call(binder, group, &site, resolution.best);
-    if (!is_absent(&site, resolution)) return overloads_report(binder, &site, resolution, name_span);
+    if (resolution.closest) return overloads_report(binder, &site, resolution, name_span);
     report_missing_member(binder, group->as.method_group.receiver, group->pending->name, name_span);
     return arguments_abandon(binder, arguments);
 }

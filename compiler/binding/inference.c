@@ -49,13 +49,6 @@ static Type *find_instantiation(Type *type, const TypeDefinition *definition) {
     return found;
 }
 
-bool infer_can_match(Type *actual, Type *declared) {
-    if (declared->kind == TYPE_PARAMETER || actual->kind == declared->kind)
-        return !declared->definition || find_instantiation(actual, declared->definition);
-    return declared->definition &&
-           (find_instantiation(actual, declared->definition) || (actual->kind == TYPE_ARRAY && type_is_span(declared)));
-}
-
 static void infer(Inference *inference, Type *actual, Type *declared, BoundSense sense);
 
 static void infer_element(Inference *inference, Type *actual, Type *declared, BoundSense sense) {
