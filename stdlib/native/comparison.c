@@ -61,6 +61,14 @@ static int compare_ordinal(Chars left, Chars right) {
     return left.length - right.length;
 }
 
+// .NET reads strings two units at a time, so where one is a prefix, its terminator may decide the difference.
+static int compare_strings_ordinal(const String *left, const String *right) {
+    int32_t shorter = left->length < right->length ? left->length : right->length;
+    int32_t compared = shorter + (shorter % 2 || shorter == 0);
+    int difference = compare_ordinal((Chars){left->characters, compared}, (Chars){right->characters, compared});
+    return difference ? difference : left->length - right->length;
+}
+
 // As upper case, except that nothing outside ASCII matches anything in it.
 static inline uint32_t next_folded(Chars text, int32_t *at) {
     uint32_t code_point;
@@ -93,8 +101,8 @@ void native_compare_strings(NativeCall *call) {
     int options = call->arguments[2].i32;
     if (!left || !right)
         call->result->i32 = (left != NULL) - (right != NULL);
-    else if ((options & ORDINAL) && left->characters[0] != right->characters[0]) // Even if one is the terminator.
-        call->result->i32 = left->characters[0] - right->characters[0];
+    else if (options & ORDINAL)
+        call->result->i32 = compare_strings_ordinal(left, right);
     else
         call->result->i32 = compare(call, chars_of(left), chars_of(right), options);
 }
