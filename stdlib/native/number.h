@@ -13,7 +13,7 @@ typedef struct {
     bool negative;
     bool is_binary; // It comes from a float or a double, whose zero has a sign.
     int count, point;
-    uint8_t digits[NUMBER_MAX_DIGITS]; // From 0 to 9.
+    uint8_t digits[NUMBER_MAX_DIGITS]; // From 0 to 9. Last, so that a longer number can be allocated.
 } Number;
 
 static inline int number_digit(const Number *number, int64_t index) {

@@ -2,6 +2,7 @@
 #include "stdlib/native/number_writer.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { NO_PRECISION = -1, MAX_PRECISION = 999999999, DECIMAL_DIGITS = 29 };
 
@@ -221,6 +222,20 @@ void native_number_format_decimal(NativeCall *call) {
         format = (Format){.letter = 'F', .precision = value.scale};
     int full_precision = number.count > number.point ? number.count : number.point;
     return_length(call, &writer, write_number(&writer, &number, format, chars_argument(call, 2), full_precision));
+}
+
+// A BigInteger's digits run on past the end of the struct, as far as they need.
+void native_number_format_digits(NativeCall *call) {
+    Chars digits = chars_of(call->arguments[0].string);
+    Number *number = memory_resize(NULL, sizeof *number + digits.length);
+    int count = digits.at[0] == '0' ? 0 : digits.length;
+    *number = (Number){.negative = call->arguments[1].i32, .count = count, .point = count};
+    uint8_t *values = number->digits;
+    for (int i = 0; i < count; i++) values[i] = digits.at[i] - '0';
+    NumberWriter writer = writer_after(call, 2);
+    Chars format = chars_argument(call, 2);
+    return_length(call, &writer, write_number(&writer, number, parse_format(format), format, count));
+    free(number);
 }
 
 void native_number_to_string(NativeCall *call) {
