@@ -38,8 +38,11 @@ static Bound *call_deconstruct(Binder *binder, Bound *value, int count, Bound *s
     build_append(binder->build, statements, call);
     Bound *parts = build_list(binder->build);
     int first = bound_count(call->as.call.arguments) - count;
-    for (int i = 0; i < count; i++)
-        build_append(binder->build, parts, bound_at(call->as.call.arguments, first + i)->as.ref.variable);
+    for (int i = 0; i < count; i++) {
+        Bound *argument = bound_at(call->as.call.arguments, first + i);
+        if (is_error(argument)) return NULL; // The parameter's type is in error.
+        build_append(binder->build, parts, argument->as.ref.variable);
+    }
     return parts;
 }
 

@@ -134,7 +134,8 @@ void bind_constructor_prologue(Binder *binder, Bound *statements) {
     Member *constructor = binder_method(binder);
     Type *owner = constructor->owner;
     const Syntax *syntax = constructor->syntax;
-    const Syntax *chain = syntax && !is_primary(constructor) ? syntax->as.constructor.initializer : NULL;
+    bool may_chain = syntax && !is_primary(constructor) && !member_is_static(constructor);
+    const Syntax *chain = may_chain ? syntax->as.constructor.initializer : NULL;
     const Syntax *arguments = chain                     ? chain->as.invocation.arguments
                               : is_primary(constructor) ? syntax->as.type.base_arguments
                                                         : NULL;
@@ -147,8 +148,10 @@ void bind_constructor_prologue(Binder *binder, Bound *statements) {
         return;
     }
     if (is_primary(constructor)) capture_parameters(binder, statements);
-    if (!member_is_copy_constructor(constructor)) initialize_fields(binder, statements);
+    // Beside a primary constructor, another gets this far only if it is a record's copy constructor, or in error.
+    bool skips_primary = may_chain && !is_own && type_primary_constructor(owner);
+    if (!member_is_copy_constructor(constructor) && !skips_primary) initialize_fields(binder, statements);
     Type *base = owner->kind == TYPE_CLASS && !member_is_static(constructor) ? type_base(owner) : NULL;
-    if (base && base->kind != TYPE_ERROR && (syntax_count(arguments) || !type_is(base, KNOWN_OBJECT)))
+    if (base && !type_has_unknown_base(owner) && (syntax_count(arguments) || !type_is(base, KNOWN_OBJECT)))
         build_append(binder->build, statements, chain_to(binder, base, arguments, span));
 }

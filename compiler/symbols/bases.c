@@ -83,9 +83,10 @@ static void set_underlying_type(TypeDefinition *definition, Type *type, Span spa
         REPORT(type->symbols, span, ENUM_BASE_NOT_INTEGRAL);
 }
 
-static void check_base_arguments(const Syntax *declaration, Type *first_base) {
+static void check_base_arguments(TypeDefinition *definition, const Syntax *declaration, Type *first_base) {
     const Syntax *arguments = declaration->as.type.base_arguments;
     if (!arguments) return;
+    definition->details->has_unknown_base |= first_base->kind == TYPE_INTERFACE;
     if (!declaration->as.type.parameters)
         REPORT(first_base->symbols, arguments->span, BASE_ARGUMENTS_WITHOUT_CONSTRUCTOR);
     else if (first_base->kind == TYPE_INTERFACE)
@@ -101,7 +102,7 @@ static void read_base_list(TypeDefinition *definition, TypePart part) {
     SYNTAX_EACH (syntax, part.syntax->as.type.bases) {
         Type *base = scope_resolve_type(scope, syntax, symbols->diagnostics);
         Span span = syntax->span;
-        if (syntax_index == 0) check_base_arguments(part.syntax, base);
+        if (syntax_index == 0) check_base_arguments(definition, part.syntax, base);
         if (base->kind == TYPE_ERROR)
             details->has_unknown_base = true;
         else if (definition->type->kind == TYPE_ENUM)
