@@ -98,8 +98,10 @@ static void initialize_fields(Binder *binder, Bound *statements) {
         inner.scope = field->scope;
         inner.in_initializer = true;
         binder->build->span = value->span;
-        Bound *assign = build_assign(binder->build, own_field(binder, field),
-                                     bind_variable_initializer(&inner, value, field->type));
+        Bound *initial = field->ref && value->kind == SYNTAX_REF
+                             ? bind_reference(&inner, value->as.ref.operand, field->type, field->ref)
+                             : bind_variable_initializer(&inner, value, field->type);
+        Bound *assign = build_assign(binder->build, own_field(binder, field), initial);
         build_append(binder->build, statements, binder_block(&inner, BUILD_LIST(binder->build, assign)));
     }
 }

@@ -68,7 +68,10 @@ Bound *bind_conditional_access(Binder *binder, const Syntax *access, const Synta
     Type *type = value->type;
     bool has_value =
         !type_is(type, KNOWN_VOID) && !type_is_ref_struct(type) && (type_is_reference(type) || type_is_value(type));
-    if (!has_value) return nullable_if_present(binder, target, inner.receiver, value, NULL);
-    return nullable_if_present(binder, target, inner.receiver, nullable_wrap(binder, value),
-                               build_default(binder->build, nullable_of(type)));
+    Bound *node = has_value ? nullable_if_present(binder, target, inner.receiver, nullable_wrap(binder, value),
+                                                  build_default(binder->build, nullable_of(type)))
+                            : nullable_if_present(binder, target, inner.receiver, value, NULL);
+    bool may_be_struct = target->type->kind == TYPE_PARAMETER && !type_is_reference(target->type);
+    if (may_be_struct && !variable_is_read_only(binder, target)) node->flags |= BOUND_IS_DIRECT;
+    return node;
 }

@@ -1,4 +1,5 @@
 // Makes the VM's methods, binds the natives among them, and resolves virtual calls.
+#include "compiler/binding/bound.h"
 #include "compiler/loading/loader.h"
 #include "stdlib/native/natives.h"
 
@@ -92,9 +93,7 @@ static const char *simple_name(Arena *arena, const Type *type) {
     return definition->arity ? arena_format(arena, "%s`%d", definition->name, definition->arity) : definition->name;
 }
 
-const char *loader_method_name(Loader *loader, const Method *method) {
-    Arena *arena = loader->arena;
-    const Member *member = loader_origin_of(method)->member->definition;
+static const char *name_in_traces(Arena *arena, const Member *member) {
     const char *text = arena_format(arena, "%s.%s", qualified_name(arena, member->owner->definition), member->name);
     int first = member->arguments.count - member->arity;
     for (int i = first; i < member->arguments.count; i++)
@@ -107,4 +106,11 @@ const char *loader_method_name(Loader *loader, const Method *method) {
         separator = ", ";
     }
     return arena_format(arena, "%s)", text);
+}
+
+const char *loader_method_name(Loader *loader, const Method *method) {
+    const Member *member = loader_origin_of(method)->member->definition;
+    if (!member->resumed) return name_in_traces(loader->arena, member);
+    return arena_format(loader->arena, "%s%s", name_in_traces(loader->arena, member->resumed),
+                        member->resumed->bound->yield_type ? "+MoveNext()" : "");
 }

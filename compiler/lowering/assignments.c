@@ -76,19 +76,21 @@ static Bound *pin_target(Lowerer *lowerer, Bound *statements, Bound *node) {
     return target;
 }
 
-// A reference cannot be kept across an `await`, so the variable's own parts are kept instead.
-static Bound *alias_ref_temporary(Lowerer *lowerer, Bound *statements, const Bound *node, bool is_used) {
-    Bound *referent = lower_expression(lowerer, node->as.assign.value->as.ref.variable);
-    Bound *variable = pin_variable(&lowerer->builder, statements, referent);
-    map_put(lowerer->builder.arena, &lowerer->aliases, node->as.assign.target->local, NULL, variable);
-    return is_used ? variable : NULL;
+// Has a temporary stand for a variable from here on, with no reference between them.
+static Bound *alias(Lowerer *lowerer, Bound *statements, const Local *temporary, Bound *variable) {
+    Bound *pinned = pin_variable(&lowerer->builder, statements, lower_expression(lowerer, variable));
+    map_put(lowerer->builder.arena, &lowerer->aliases, temporary, NULL, pinned);
+    return pinned;
 }
 
 Bound *lower_assignment(Lowerer *lowerer, Bound *statements, Bound *node, bool is_used) {
     Bound *target = node->as.assign.target;
     bool is_temporary = target->kind == BOUND_LOCAL && target->local->kind == LOCAL_TEMPORARY;
-    if (lowerer->is_async && is_temporary && node->as.assign.value->kind == BOUND_REF)
-        return alias_ref_temporary(lowerer, statements, node, is_used);
+    if (lowerer->is_async && is_temporary && node->as.assign.value->kind == BOUND_REF) {
+        // A reference could not be kept across an `await`.
+        Bound *variable = alias(lowerer, statements, target->local, node->as.assign.value->as.ref.variable);
+        return is_used ? variable : NULL;
+    }
     target = lower_target(lowerer, statements, target);
     return store(&lowerer->builder, target, lower_expression(lowerer, node->as.assign.value), is_used);
 }
@@ -165,8 +167,9 @@ Bound *lower_if_present(Lowerer *lowerer, Bound *statements, Bound *node) {
         tested = build_temporary(builder, statements, lower_expression(lowerer, operand));
         Bound *unwrap = build_assign(builder, local, adapt_nullable(builder, tested, local->type));
         present = build_sequence(builder, BUILD_LIST(builder, unwrap), present);
+    } else if (node->flags & BOUND_IS_DIRECT) {
+        alias(lowerer, statements, node->local, operand);
     } else {
-        if (node->local->ref != REF_NONE && operand->kind != BOUND_REF) operand = build_ref(builder, operand);
         lower_statement(lowerer, statements, build_assign(builder, local, operand));
     }
     Bound *absent = node->as.if_present.absent ? node->as.if_present.absent : build_default(builder, node->type);

@@ -168,6 +168,7 @@ void state_machine_convert(BoundFunction *function) {
     Type *type = synthesise_type(method, TYPE_CLASS, base_class(&builder, function), name);
 
     BoundFunction *move_next = override_method(type, method, "MoveNext", type_known(builder.symbols, KNOWN_BOOL));
+    move_next->method->resumed = method;
     move_next->this_local->index = function->local_count;
     move_next->local_count = function->local_count + 1;
     move_next->label_count = function->label_count;

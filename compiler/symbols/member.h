@@ -65,6 +65,7 @@ struct Member {
     const Bound *constant_value;
     bool is_being_evaluated;
     struct BoundFunction *bound, *lowered;
+    Member *resumed; // In a state machine's MoveNext: the function that it runs, which traces name in its place.
 };
 
 // Finding members. These look in the type itself and not in its bases, and load only what they return.
