@@ -144,7 +144,22 @@ static bool fold_constant_right(const Instruction *instruction, Operand *value) 
 
 bool fold_instruction(const Instruction *instruction, Operand *value) {
     int count = instruction->operand_count;
+    bool compares = instruction->operation == IR_COMPARE || instruction->operation == IR_BRANCH;
+    if (compares && !linear_is_real(instruction->type) &&
+        operand_equals(instruction->operands[0], instruction->operands[1])) {
+        *value = operand_i32(condition_holds(instruction->condition, false, true, false));
+        return true;
+    }
     if (count < 1 || count > 2 || !operand_is_constant(instruction->operands[count - 1])) return false;
     if (operand_is_constant(instruction->operands[0])) return fold_constants(instruction, value);
     return !linear_is_real(instruction->type) && fold_constant_right(instruction, value);
+}
+
+bool fold_repeated_branch(const Instruction *earlier, bool held, const Instruction *branch, bool *holds) {
+    if (earlier->type != branch->type || !operand_equals(earlier->operands[0], branch->operands[0]) ||
+        !operand_equals(earlier->operands[1], branch->operands[1]))
+        return false;
+    bool is_same = earlier->condition == branch->condition;
+    *holds = held == is_same;
+    return is_same || earlier->condition == condition_negate(branch->condition, branch->type);
 }

@@ -155,7 +155,7 @@ typedef struct {
     Arena *scratch; // For analyses. The optimiser empties it between passes.
     Method *method;
     bool is_constructor; // Or has the like right to change readonly fields.
-    bool is_provisional; // Not optimised yet: the code should count its calls, and ask to be compiled again.
+    bool is_provisional; // Not known to be hot yet: the code should count its calls, and ask to be compiled again.
     VECTOR(RegisterInfo) registers;
     int parameter_count;  // Registers 1 to this, the receiver first.
     RegisterInfo returns; // Of type VOID if there is no result.

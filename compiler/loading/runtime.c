@@ -10,7 +10,7 @@
 #include "compiler/optimising/optimiser.h"
 
 enum { OPTION_NO_INLINING = 8, OPTION_AGGRESSIVE_INLINING = 256 }; // Of MethodImplOptions.
-enum { UNWRITTEN_SOURCE_SIZE = 100 };                              // The guess for a body that the compiler makes.
+enum { UNWRITTEN_SOURCE_SIZE = 40 };                               // The guess for a body that the compiler makes.
 
 struct Runtime {
     Loader loader;
@@ -20,21 +20,19 @@ struct Runtime {
     Arena code, scratch; // For the method being compiled.
 };
 
-static int source_size(void *context, const Method *method) {
+static InliningHint inlining_hint(void *context, const Method *method) {
     (void)context;
     const MethodOrigin *origin = loader_origin_of(method);
     const Member *member = origin->member->definition;
     const Syntax *attribute = attribute_find(member->attributes, "MethodImpl");
     const Constant *options =
         attribute ? binding_attribute_argument(member->scope, attribute, "methodImplOptions", 0) : NULL;
-    if (options && (options->integer & OPTION_NO_INLINING)) return INLINE_NEVER;
-    if (options && (options->integer & OPTION_AGGRESSIVE_INLINING)) return 0;
     const Syntax *syntax = member->syntax;
-    bool is_written =
-        syntax && syntax->kind >= SYNTAX_METHOD && syntax->kind <= SYNTAX_ACCESSOR && syntax->as.function.body;
-    if (!is_written) return UNWRITTEN_SOURCE_SIZE;
-    Span body = syntax->as.function.body->span;
-    return (int)(body.end - body.start) + 1;
+    bool is_function = syntax && syntax->kind >= SYNTAX_METHOD && syntax->kind <= SYNTAX_ACCESSOR;
+    const Syntax *body = is_function ? syntax->as.function.body : NULL;
+    return (InliningHint){.source_size = body ? (int)(body->span.end - body->span.start) : UNWRITTEN_SOURCE_SIZE,
+                          .is_forbidden = options && (options->integer & OPTION_NO_INLINING),
+                          .is_requested = options && (options->integer & OPTION_AGGRESSIVE_INLINING)};
 }
 
 static bool build_for_inlining(void *context, LinearMethod *linear) {
@@ -53,13 +51,6 @@ static Method *resolve_virtual_early(void *context, const MethodTable *table, Me
     return has_method ? resolve_virtual(context, table, declaration) : NULL;
 }
 
-static bool awaits_initialiser(const LinearMethod *linear) {
-    VECTOR_EACH (block, linear->blocks)
-        INSTRUCTION_EACH (instruction, block)
-            if (instruction->operation == IR_INITIALISE) return true;
-    return false;
-}
-
 // The result lasts until the next call. It is NULL if the method has been refused.
 static LinearMethod *prepare(Runtime *runtime, Method *method, bool is_hot) {
     arena_reset(&runtime->code);
@@ -73,9 +64,8 @@ static LinearMethod *prepare(Runtime *runtime, Method *method, bool is_hot) {
         fprintf(stderr, "cslite: cannot run %s: %s\n", loader_method_name(&runtime->loader, method), refusal);
         return NULL;
     }
-    bool is_optimised = may_optimise && (is_hot || graph_has_loop(linear));
-    if (is_optimised) optimise(&runtime->optimiser, linear);
-    linear->is_provisional = may_optimise && !is_hot && (!is_optimised || awaits_initialiser(linear));
+    linear->is_provisional = may_optimise && !is_hot;
+    if (may_optimise && (is_hot || graph_has_loop(linear))) optimise(&runtime->optimiser, linear);
     linear_finish(linear);
     return linear;
 }
@@ -140,7 +130,7 @@ Runtime *runtime_create(Symbols *symbols, const VmOptions *options, OptimisePoli
     Vm *vm = vm_create(options, &host);
     *runtime = (Runtime){
         .loader = {.symbols = symbols, .vm = vm, .arena = &runtime->lasting},
-        .optimiser = {.host = {runtime, source_size, build_for_inlining, resolve_virtual_early},
+        .optimiser = {.host = {runtime, inlining_hint, build_for_inlining, resolve_virtual_early},
                       .vm = vm,
                       .arena = &runtime->lasting},
         .policy = policy,

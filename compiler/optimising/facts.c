@@ -1,5 +1,7 @@
 #include "compiler/optimising/facts.h"
 
+#include "compiler/linear/fold.h"
+
 static Moment now(const Facts *facts) { return (Moment){facts->block, facts->time}; }
 
 static bool has_passed(const Facts *facts, Moment moment) {
@@ -106,7 +108,8 @@ static bool does_same_work(const Instruction *earlier, const Instruction *later)
 }
 
 static bool memory_is_unchanged(const Facts *facts, const Instruction *load, int time) {
-    if (!(linear_effects(load) & EFFECT_READS) || load->operation == IR_INITIALISE) return true;
+    Operation operation = reading_form(load->operation);
+    if (operation != IR_LOAD && operation != IR_LOAD_ELEMENT) return true;
     if (!names_field(load)) return facts->anything_stored_at <= time;
     return facts->unknown_stored_at <= time && facts->field_stored_at[field_class(load)] <= time;
 }
@@ -121,6 +124,20 @@ bool facts_is_repeat(const Facts *facts, const Instruction *instruction, Operand
     *value = is_store(earlier) ? earlier->operands[input_count(earlier)] : operand_of(facts->method, earlier->result);
     if (is_store(earlier) && earlier->type == LINEAR_STRUCT && operand_is_constant(*value)) return false;
     return is_unchanged_since(facts, *value, time + 1);
+}
+
+bool facts_is_still_zero(const Facts *facts, const Instruction *store) {
+    const Instruction *origin = facts_origin(facts, store->operands[0]);
+    if (!origin || origin->operation != IR_NEW || !names_field(store)) return false;
+    return memory_is_unchanged(facts, store, facts->registers[origin->result].written.time);
+}
+
+static unsigned outcome_index(const Instruction *branch) { return (unsigned)branch->operands[0].reg % OUTCOME_COUNT; }
+
+bool facts_decide_branch(const Facts *facts, const Instruction *branch, bool *holds) {
+    Outcome outcome = facts->outcomes[outcome_index(branch)];
+    return has_passed(facts, outcome.moment) && has_same_inputs_as_at(facts, branch, outcome.moment.time) &&
+           fold_repeated_branch(outcome.branch, outcome.held, branch, holds);
 }
 
 static void note_anything_may_happen(Facts *facts) {
@@ -178,7 +195,10 @@ void facts_record(Facts *facts, Instruction *instruction) {
     for (int i = 0; i < instruction->operand_count; i++)
         facts->registers[instruction->operands[i].reg].read_at = facts->time;
     if (tests_for_null(instruction)) note_not_null(facts, instruction->operands[0]);
-    if (linear_effects(instruction) & EFFECT_CALLS) note_anything_may_happen(facts);
+    if (instruction->operation == IR_NEW || instruction->operation == IR_NEW_ARRAY)
+        facts->collected_at = facts->time;
+    else if (linear_effects(instruction) & EFFECT_CALLS)
+        note_anything_may_happen(facts);
     if (is_store(instruction)) note_store(facts, instruction);
     if (is_worth_remembering(instruction))
         facts->precedents[precedent_index(instruction)] = (Precedent){instruction, now(facts)};
@@ -197,8 +217,9 @@ static void note_loop(Facts *facts, const Block *header) {
 
 static void note_branch_taken(Facts *facts, const Block *source) {
     const Instruction *branch = source->last;
-    if (branch->operation != IR_BRANCH || branch->type != LINEAR_OBJECT || !operand_is_integer(branch->operands[1], 0))
-        return;
+    if (branch->operation != IR_BRANCH) return;
+    facts->outcomes[outcome_index(branch)] = (Outcome){branch, source->successors[0] == facts->block, now(facts)};
+    if (branch->type != LINEAR_OBJECT || !operand_is_integer(branch->operands[1], 0)) return;
     if (source->successors[branch->condition == CONDITION_EQUAL] == facts->block)
         note_not_null(facts, branch->operands[0]);
 }

@@ -26,7 +26,13 @@ typedef struct {
     Moment moment;
 } Precedent;
 
-enum { FIELD_CLASSES = 32, PRECEDENT_COUNT = 128 };
+typedef struct {
+    const Instruction *branch;
+    bool held;
+    Moment moment;
+} Outcome;
+
+enum { FIELD_CLASSES = 32, OUTCOME_COUNT = 16, PRECEDENT_COUNT = 128 };
 
 typedef struct {
     LinearMethod *method;
@@ -41,6 +47,7 @@ typedef struct {
     int unknown_stored_at;                 // When memory was last written that might be any field.
     int field_stored_at[FIELD_CLASSES];    // By offset, since fields at different offsets cannot overlap.
     Precedent precedents[PRECEDENT_COUNT]; // By hash; the latest wins.
+    Outcome outcomes[OUTCOME_COUNT];       // Likewise.
 } Facts;
 
 void facts_start(Facts *facts, LinearMethod *method);
@@ -55,6 +62,12 @@ const Instruction *facts_definition(const Facts *facts, Operand operand);
 bool facts_is_not_null(const Facts *facts, Operand operand);
 const MethodTable *facts_exact_type(const Facts *facts, Operand operand); // If it is not null; or NULL.
 bool facts_is_fresh(const Facts *facts, Operand object);                  // No collection can have seen it.
+
+// Whether a STORE is to a field that has not been written since its object was made.
+bool facts_is_still_zero(const Facts *facts, const Instruction *store);
+
+// Whether an earlier branch on the way here has settled this one.
+bool facts_decide_branch(const Facts *facts, const Instruction *branch, bool *holds);
 
 // Whether the instruction would repeat what has been done. If it has a result, `value` is what holds that.
 bool facts_is_repeat(const Facts *facts, const Instruction *instruction, Operand *value);

@@ -4,14 +4,14 @@
 
 enum {
     // The most instructions that a callee may have. Each reason to think that inlining will pay allows more.
-    PLAIN_SIZE = 12,
+    CALL_SIZE = 3,
+    COLD_SIZE = 20,
     WARM_SIZE = 40,
-    LOCAL_STRUCT_BONUS = 24,
+    LOCAL_STRUCT_SIZE = 64,
     REQUESTED_SIZE = 120,
 
     CHARACTERS_PER_INSTRUCTION = 24, // Generous, since names are long and bodies hold comments.
-    MOST_GROWTH = 2000, // In instructions, for each round; past it only what is no larger than a call goes in.
-    CALL_SIZE = 3,
+    MOST_GROWTH = 2000, // In instructions, for each round. Past it, only what is as small as a call goes in.
     MOST_DEPTH = 8,
 };
 
@@ -48,25 +48,32 @@ static const Template *template_of(Optimiser *optimiser, Method *method, Arena *
 typedef struct {
     Optimiser *optimiser;
     LinearMethod *method;
-    bool has_loop;
+    Register *pointees;    // By register: the one whose address it is given.
+    bool *is_used_in_loop; // By register.
     int growth;
 } Inliner;
 
 // While a callee is given the address of a local, that local can be neither split nor reasoned about.
-static bool passes_local_address(const Instruction *call) {
-    const Instruction *before = call->previous;
-    for (int i = 0; before && i <= call->operand_count; i++, before = before->previous)
-        for (int j = 0; j < call->operand_count; j++)
-            if (before->operation == IR_ADDRESS && before->result == call->operands[j].reg) return true;
+static bool passes_local_address(const Inliner *inliner, const Instruction *call) {
+    for (int i = 0; i < call->operand_count; i++)
+        if (inliner->pointees[call->operands[i].reg]) return true;
     return false;
 }
 
-// A method with no loop is optimised only because it is called often, so all of it counts as warm.
-static int size_allowed(const Inliner *inliner, const Block *block, const Instruction *call) {
-    if (block->last->operation == IR_THROW) return 0;
+static bool shares_local_with_loop(const Inliner *inliner, const Instruction *call) {
+    for (int i = 0; i < call->operand_count; i++)
+        if (inliner->is_used_in_loop[inliner->pointees[call->operands[i].reg]]) return true;
+    return false;
+}
+
+// Until a method has proved hot only its loops count, and the calls around them that would keep their locals in memory.
+static int size_allowed(const Inliner *inliner, const Block *block, const Instruction *call, InliningHint hint) {
+    if (hint.is_forbidden || block->last->operation == IR_THROW) return 0;
     if (inliner->growth > MOST_GROWTH) return CALL_SIZE;
-    if (!block->loop_depth && inliner->has_loop) return PLAIN_SIZE;
-    return WARM_SIZE + (passes_local_address(call) ? LOCAL_STRUCT_BONUS : 0);
+    if (!block->loop_depth && inliner->method->is_provisional)
+        return shares_local_with_loop(inliner, call) ? COLD_SIZE : 0;
+    if (hint.is_requested) return REQUESTED_SIZE;
+    return passes_local_address(inliner, call) ? LOCAL_STRUCT_SIZE : WARM_SIZE;
 }
 
 static bool lies_within(const Instruction *instruction, const Method *method) {
@@ -79,9 +86,9 @@ static bool lies_within(const Instruction *instruction, const Method *method) {
 static const Template *choose_template(Inliner *inliner, const Block *block, const Instruction *call) {
     if (call->operation != IR_CALL || call->method->native || lies_within(call, call->method)) return NULL;
     const OptimiserHost *host = &inliner->optimiser->host;
-    int allowed = size_allowed(inliner, block, call), source_size = host->source_size(host->context, call->method);
-    if (!allowed || source_size > allowed * CHARACTERS_PER_INSTRUCTION) return NULL;
-    if (source_size == 0 && allowed > CALL_SIZE) allowed = REQUESTED_SIZE;
+    InliningHint hint = host->hint(host->context, call->method);
+    int allowed = size_allowed(inliner, block, call, hint);
+    if (hint.source_size >= allowed * CHARACTERS_PER_INSTRUCTION) return NULL;
     const Template *template = template_of(inliner->optimiser, call->method, inliner->method->scratch);
     return template && template->body && template->size <= allowed ? template : NULL;
 }
@@ -189,8 +196,23 @@ static bool inline_in_block(Inliner *inliner, Block *block) {
     return changed;
 }
 
+// This outlasts the making of templates, and so cannot use the scratch arena.
+static void survey_locals(Inliner *inliner) {
+    const LinearMethod *method = inliner->method;
+    inliner->pointees = ARENA_ARRAY(method->arena, Register, method->registers.count);
+    inliner->is_used_in_loop = ARENA_ARRAY(method->arena, bool, method->registers.count);
+    VECTOR_EACH (block, method->blocks)
+        INSTRUCTION_EACH (instruction, block) {
+            if (instruction->operation == IR_ADDRESS)
+                inliner->pointees[instruction->result] = instruction->operands[0].reg;
+            for (int i = 0; block->loop_depth && i < instruction->operand_count; i++)
+                inliner->is_used_in_loop[instruction->operands[i].reg] = !operand_is_constant(instruction->operands[i]);
+        }
+}
+
 bool inline_calls(Optimiser *optimiser, LinearMethod *method) {
-    Inliner inliner = {.optimiser = optimiser, .method = method, .has_loop = graph_has_loop(method)};
+    Inliner inliner = {.optimiser = optimiser, .method = method};
+    survey_locals(&inliner);
     size_t size = sizeof(Block *) * (size_t)method->blocks.count;
     BlockList blocks = {(Block **)arena_copy(method->arena, (const void *)method->blocks.items, size),
                         method->blocks.count};

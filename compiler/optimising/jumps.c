@@ -1,19 +1,28 @@
 // Passes over the edges between blocks.
+#include "compiler/linear/fold.h"
 #include "compiler/optimising/passes.h"
 
 // How many instructions may be copied, besides the last, to save a jump.
 enum { LOOP_TEST_SIZE = 8, TAIL_SIZE = 2 };
 
-static bool is_empty(const Block *block) { return block->first->operation == IR_JUMP; }
+// Where an edge really leads, if its target only jumps, or only repeats the test that chose the edge; or NULL.
+static Block *destination_of(const Block *block, int edge) {
+    const Block *target = block->successors[edge];
+    if (target->first->operation == IR_JUMP) return target->successors[0];
+    bool holds = false;
+    bool is_settled = block->last->operation == IR_BRANCH && target->first->operation == IR_BRANCH &&
+                      !target->loop_end && fold_repeated_branch(block->last, edge == 0, target->first, &holds);
+    return is_settled ? target->successors[!holds] : NULL;
+}
 
 // Only jumps forwards are skipped, which keeps an empty endless loop. Later blocks have been done already, so one
 // step is enough.
 static bool skip_empty_successors(Block *block) {
     bool changed = false;
     for (int i = 0; i < block->successor_count; i++) {
-        Block *target = block->successors[i];
-        if (!is_empty(target) || target->index <= block->index) continue;
-        block->successors[i] = target->successors[0];
+        Block *destination = block->successors[i]->index > block->index ? destination_of(block, i) : NULL;
+        if (!destination) continue;
+        block->successors[i] = destination;
         changed = true;
     }
     if (block->last->operation == IR_BRANCH && block->successors[0] == block->successors[1])

@@ -26,6 +26,7 @@ void optimise_body(Optimiser *optimiser, LinearMethod *method) {
 void optimise(Optimiser *optimiser, LinearMethod *method) {
     optimise_body(optimiser, method);
     hoist_invariants(method);
-    // This comes last because it gives temporaries several definitions, which hides what is known of them.
+    // These come last because they give registers several definitions, which hides what is known of them.
+    if (coalesce_registers(method)) simplify_jumps(method);
     if (duplicate_tails(method)) clean(optimiser, method);
 }

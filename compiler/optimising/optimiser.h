@@ -9,13 +9,17 @@
 #include "base/map.h"
 #include "compiler/linear/linear.h"
 
+// What can be told of a method without reading its body.
+typedef struct {
+    int source_size;                 // In characters.
+    bool is_forbidden, is_requested; // By its attributes.
+} InliningHint;
+
 // What the optimiser asks of whoever made the methods.
 typedef struct {
     void *context;
 
-    // A guess at the size of a method's body, in characters of source, that is made without reading it.
-    // INLINE_NEVER for one that must stay a call, and 0 for one that asks to be inlined.
-    int (*source_size)(void *context, const Method *method);
+    InliningHint (*hint)(void *context, const Method *method);
 
     // Fills in an empty linear method. Returns false if that cannot be done.
     bool (*build)(void *context, LinearMethod *linear);
@@ -23,8 +27,6 @@ typedef struct {
     // As the VM's host does; NULL if the type has no such method.
     Method *(*resolve_virtual)(void *context, const MethodTable *table, Method *declaration);
 } OptimiserHost;
-
-enum { INLINE_NEVER = INT32_MAX };
 
 typedef struct {
     OptimiserHost host;

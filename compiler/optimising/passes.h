@@ -24,6 +24,7 @@ bool split_structs(LinearMethod *method);
 bool simplify_jumps(LinearMethod *method);
 
 void hoist_invariants(LinearMethod *method);
+bool coalesce_registers(LinearMethod *method);
 
 // Replaces a jump to a short block with a copy of it. At the bottom of a loop, that moves the test there.
 bool duplicate_tails(LinearMethod *method);

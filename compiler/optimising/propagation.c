@@ -192,8 +192,11 @@ static void fold_jump(Sweep *sweep, Instruction *last) {
     Block *block = sweep->facts.block;
     Operand value;
     int taken = 0;
+    bool holds = false;
     if (last->operation == IR_BRANCH && fold_instruction(last, &value)) {
         taken = !value.integer;
+    } else if (last->operation == IR_BRANCH && facts_decide_branch(&sweep->facts, last, &holds)) {
+        taken = !holds;
     } else if (last->operation == IR_SWITCH && operand_is_constant(last->operands[0])) {
         int64_t index = last->operands[0].integer;
         taken = index >= 0 && index < block->successor_count ? (int)index : block->successor_count - 1;
@@ -204,10 +207,11 @@ static void fold_jump(Sweep *sweep, Instruction *last) {
     sweep->is_reshaped = true;
 }
 
-static bool is_needless_check(const Sweep *sweep, const Instruction *check) {
+static bool is_needless(const Sweep *sweep, const Instruction *check) {
     const Operand *operands = check->operands;
     Operand unused;
     switch (check->operation) {
+    case IR_STORE: return operand_is_integer(operands[1], 0) && facts_is_still_zero(&sweep->facts, check);
     case IR_CHECK_NULL: return facts_is_not_null(&sweep->facts, operands[0]);
     case IR_CHECK_INDEX:
         if (operand_is_constant(operands[0]) && operand_is_constant(operands[1]))
@@ -276,7 +280,7 @@ static void rewrite(Sweep *sweep, Instruction *instruction) {
     Operand value;
     if (!instruction->result) {
         fold_jump(sweep, instruction);
-        if (is_needless_check(sweep, instruction)) {
+        if (is_needless(sweep, instruction)) {
             block_remove(sweep->facts.block, instruction);
             return;
         }
