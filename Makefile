@@ -1,6 +1,7 @@
 # make            builds build/cslite, and installs nothing
 # make run        runs an example, or FILE=script.cs-lite with ARGS=...
 # make test       runs the unit suites and the golden cases; FILTER='lexer/*' picks some
+# make bench      times the benchmarks beside LuaJIT, Lua, Mono, and .NET if DOTNET_ROOT is set; ARGS=--help says more
 # make lint       checks the formatting and runs clang-tidy
 # VARIANT=debug   builds quickly and unoptimised in build/debug; VARIANT=sanitize adds ASan and UBSan in build/sanitize
 
@@ -35,7 +36,7 @@ TEST_OBJECTS := $(patsubst %.c,$(BUILD)/objects/%.o,$(call find,tests,*.c))
 TEST_SUPPORT := $(filter $(BUILD)/objects/tests/support/%,$(TEST_OBJECTS))
 LINTED := $(call find,$(FOLDERS) stdlib tools tests,*.[ch])
 
-.PHONY: all objects run test lint format clean
+.PHONY: all objects run test bench lint format clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 MAKEFLAGS += --no-builtin-rules --no-print-directory
@@ -100,6 +101,11 @@ test:
 	@tools/install-packages build test
 	@$(MAKE) -s -j$$(nproc) all $(BUILD)/tests
 	CSLITE=$(BUILD)/cslite $(BUILD)/tests $(if $(FILTER),--filter '$(FILTER)')
+
+bench:
+	@tools/install-packages build bench
+	@$(MAKE) -s -j$$(nproc) all
+	tests/bench/compare --cslite $(BUILD)/cslite $(ARGS)
 
 lint:
 	@tools/install-packages build test lint
