@@ -50,6 +50,7 @@ struct Vm {
 
     NameTable literal_texts;
     Map literals;
+    String *empty_string;
     VECTOR(StaticField) statics;
     VECTOR(const MethodTable *) thread_static_blocks;
     VECTOR(NativeStateEntry) native_states;

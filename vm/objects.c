@@ -103,8 +103,13 @@ Array *native_new_array(NativeCall *call, const MethodTable *array_table, int64_
     return new_sequence(call->vm, array_table, length);
 }
 
+static String *empty_string(Vm *vm) {
+    if (!vm->empty_string) vm->empty_string = vm_literal(vm, NULL, 0);
+    return vm->empty_string;
+}
+
 String *native_new_string(NativeCall *call, int64_t length) {
-    if (length == 0) return vm_literal(call->vm, NULL, 0);
+    if (length == 0) return empty_string(call->vm);
     if (length > STRING_MAX_LENGTH) return fail(call->vm, FAULT_OUT_OF_MEMORY);
     return new_sequence(call->vm, vm_string_type(call->vm), length);
 }

@@ -3,16 +3,10 @@
 
 static const char base64_digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
-// Unlike `return_new_string`, this gives an empty result a string too.
-static uint16_t *return_text(NativeCall *call, int64_t length) {
-    call->result->string = length ? native_new_string(call, length) : vm_literal(call->vm, u"", 0);
-    return call->result->string ? call->result->string->characters : NULL;
-}
-
 void native_convert_encode_hex(NativeCall *call) {
     int64_t count = native_span(call, 0).length;
     uint16_t separator = call->arguments[2].i32;
-    uint16_t *to = return_text(call, separator && count ? 3 * count - 1 : 2 * count);
+    uint16_t *to = return_new_string(call, separator && count ? 3 * count - 1 : 2 * count);
     const uint8_t *bytes = native_span(call, 0).data;
     for (int64_t i = 0; to && i < count; i++) {
         if (separator && i > 0) *to++ = separator;
@@ -35,7 +29,7 @@ void native_convert_decode_hex(NativeCall *call) {
 
 void native_convert_encode_base64(NativeCall *call) {
     int64_t count = native_span(call, 0).length;
-    uint16_t *to = return_text(call, (count + 2) / 3 * 4);
+    uint16_t *to = return_new_string(call, (count + 2) / 3 * 4);
     const uint8_t *bytes = native_span(call, 0).data;
     for (int64_t start = 0; to && start < count; start += 3) {
         uint32_t group = 0;

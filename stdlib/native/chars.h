@@ -26,16 +26,25 @@ static inline bool chars_start_with(Chars text, Chars prefix) {
     return prefix.length <= text.length && memcmp(text.at, prefix.at, prefix.length * sizeof *text.at) == 0;
 }
 
-// Returns the end of the copy.
+// Returns the end of the copy, which may overlap the original.
 static inline uint16_t *chars_copy(uint16_t *to, Chars text) {
-    memcpy(to, text.at, text.length * sizeof *to);
+    memmove(to, text.at, text.length * sizeof *to);
     return to + text.length;
 }
 
-// Returns -1 if it is absent.
+// Returns -1 if it is absent. Four units are tried at once: subtracting one from each sets the top bit of the first
+// zero.
 static inline int32_t chars_find_unit(Chars text, uint16_t unit) {
-    for (int32_t i = 0; i < text.length; i++)
-        if (text.at[i] == unit) return i;
+    const uint64_t ones = 0x0001000100010001;
+    int32_t at = 0;
+    for (uint64_t word; text.length - at >= 4; at += 4) {
+        memcpy(&word, text.at + at, sizeof word);
+        word ^= unit * ones;
+        uint64_t zeros = (word - ones) & ~word & ones << 15;
+        if (zeros) return at + __builtin_ctzll(zeros) / 16;
+    }
+    for (; at < text.length; at++)
+        if (text.at[at] == unit) return at;
     return -1;
 }
 
@@ -47,10 +56,9 @@ static inline int32_t chars_find(Chars text, Chars sought, bool last) {
                                   (NativeSpan){(void *)sought.at, sought.length}, sizeof *text.at, last);
 }
 
-// Makes a new string the call's result, and returns its characters for the caller to fill. Returns NULL if there is no
-// room, or if the string would be empty: C# then supplies the one empty string.
+// Makes a new string the call's result, and returns its characters for the caller to fill; NULL if there is no room.
 static inline uint16_t *return_new_string(NativeCall *call, int64_t length) {
-    String *string = length ? native_new_string(call, length) : NULL;
+    String *string = native_new_string(call, length);
     call->result->string = string;
     return string ? string->characters : NULL;
 }

@@ -69,7 +69,7 @@ void native_string_join_spans(NativeCall *call) {
 void native_string_join_all(NativeCall *call) {
     int32_t count = native_span(call, 1).length;
     String **parts = native_span(call, 1).data;
-    if (count == 1) {
+    if (count == 1 && parts[0]) {
         call->result->string = parts[0];
         return;
     }
@@ -154,7 +154,7 @@ void native_string_trimmed(NativeCall *call) {
 }
 
 // The slots of String.SplitAt.
-enum { SPLIT_TEXT, SPLIT_SET, SPLIT_STRINGS = 3, SPLIT_LIMIT, SPLIT_OPTIONS, SPLIT_EMPTY, SPLIT_TYPE, SPLIT_ROOT };
+enum { SPLIT_TEXT, SPLIT_SET, SPLIT_STRINGS = 3, SPLIT_LIMIT, SPLIT_OPTIONS, SPLIT_TYPE, SPLIT_ROOT };
 
 enum { REMOVE_EMPTY_ENTRIES = 1, TRIM_ENTRIES = 2 }; // As StringSplitOptions.
 
@@ -163,15 +163,12 @@ typedef struct {
 } Part;
 
 // The first separator in `rest`, or else an empty part at its end.
-static inline Part next_separator(const NativeCall *call, Chars rest) {
+static Part next_of_many_separators(const NativeCall *call, Chars rest) {
     Chars set = chars_argument(call, SPLIT_SET);
     const Slot *strings = &call->arguments[SPLIT_STRINGS];
     if (!strings->object) {
         int32_t at = 0;
-        if (set.length == 1)
-            while (at < rest.length && rest.at[at] != set.at[0]) at++;
-        else
-            while (at < rest.length && !is_in_set(rest.at[at], set)) at++;
+        while (at < rest.length && !is_in_set(rest.at[at], set)) at++;
         return (Part){at, at < rest.length};
     }
     if (strings->object->table->is.kind == TABLE_STRING) {
@@ -186,6 +183,13 @@ static inline Part next_separator(const NativeCall *call, Chars rest) {
                 return (Part){at, choice.length};
         }
     return (Part){rest.length, 0};
+}
+
+static inline Part next_separator(const NativeCall *call, Chars rest) {
+    Chars set = chars_argument(call, SPLIT_SET);
+    if (set.length != 1) return next_of_many_separators(call, rest);
+    int32_t at = chars_find_unit(rest, set.at[0]);
+    return at >= 0 ? (Part){at, 1} : (Part){rest.length, 0};
 }
 
 static Part trimmed_part(Chars text, Part part) {
@@ -221,19 +225,26 @@ void native_string_split(NativeCall *call) {
     if (arguments[SPLIT_LIMIT].i32 < 0 || (arguments[SPLIT_OPTIONS].i32 & ~(REMOVE_EMPTY_ENTRIES | TRIM_ENTRIES)))
         return;
 
-    int32_t count = 0, position = 0;
-    Part part = {0};
-    while (next_part(call, count, &position, &part)) count++;
+    // The first parts are remembered while all are counted, so that most texts are read only once.
+    enum { REMEMBERED = 64 };
+    Part parts[REMEMBERED], part = {0};
+    int32_t count = 0, resume_at = 0;
+    for (int32_t position = 0; next_part(call, count, &position, &part); count++) {
+        if (count >= REMEMBERED) continue;
+        parts[count] = part;
+        resume_at = position;
+    }
     arguments[SPLIT_ROOT].array = native_new_array(call, arguments[SPLIT_TYPE].pointer, count);
     if (!arguments[SPLIT_ROOT].array) return;
 
-    position = 0;
     for (int32_t i = 0; i < count; i++) {
-        next_part(call, i, &position, &part);
+        if (i < REMEMBERED)
+            part = parts[i];
+        else
+            next_part(call, i, &resume_at, &part);
         return_part(call, part.start, part.length);
-        String *text = part.length ? call->result->string : arguments[SPLIT_EMPTY].string;
-        if (!text) return;
-        native_store(call, (String **)arguments[SPLIT_ROOT].array->data + i, text);
+        if (!call->result->string) return;
+        native_store(call, (String **)arguments[SPLIT_ROOT].array->data + i, call->result->string);
     }
     call->result->array = arguments[SPLIT_ROOT].array;
 }
@@ -249,7 +260,6 @@ void native_stream_reader_take_line(NativeCall *call) {
 
     uint16_t *to = return_new_string(call, at - start);
     if (to) chars_copy(to, (Chars){(uint16_t *)call->arguments[0].array->data + start, at - start});
-    if (at == start) call->result->string = call->arguments[3].string;
 }
 
 // System.Text.TextBuffer
@@ -259,12 +269,12 @@ typedef struct {
     int32_t length;
 } TextBuffer;
 
-static inline void try_append(NativeCall *call, Chars text) {
+static inline __attribute__((always_inline)) void try_append(NativeCall *call, Chars text) {
     TextBuffer *buffer = call->arguments[0].pointer;
     bool fits = buffer->chars && text.length <= buffer->chars->length - buffer->length;
     call->result->i32 = fits;
     if (!fits) return;
-    memmove((uint16_t *)buffer->chars->data + buffer->length, text.at, text.length * sizeof *text.at);
+    chars_copy((uint16_t *)buffer->chars->data + buffer->length, text);
     buffer->length += text.length;
 }
 
@@ -285,5 +295,5 @@ void native_text_buffer_copy(NativeCall *call) {
     const TextBuffer *buffer = call->arguments[0].pointer;
     uint16_t *to = return_new_string(call, buffer->length);
     buffer = call->arguments[0].pointer;
-    if (to) chars_copy(to, (Chars){(uint16_t *)buffer->chars->data, buffer->length});
+    if (to && buffer->length) chars_copy(to, (Chars){(uint16_t *)buffer->chars->data, buffer->length});
 }
