@@ -2,7 +2,7 @@
 #include "vm/machine.h"
 
 // A method whose first code was provisional is compiled again at this call.
-enum { CALLS_BEFORE_OPTIMISING = 50 };
+enum { CALLS_BEFORE_OPTIMISING = 400 };
 
 static uint32_t next_slot_offset(Vm *vm) {
     return offsetof(MethodTable, slots) + vm->virtual_slot_cursor++ % VIRTUAL_SLOT_COUNT * sizeof(VirtualSlot);

@@ -150,6 +150,9 @@ void *vm_new_static(Vm *vm, const char *name, Storage storage, const MethodTable
 String *vm_literal(Vm *vm, const uint16_t *characters, int32_t length);
 String *vm_find_literal(Vm *vm, const uint16_t *characters, int32_t length); // NULL if none has been made.
 
+// The position of a call whose callee carries on the caller's own work, and so stands for it in a trace.
+enum { POSITION_OF_HANDOVER = INT32_MAX };
+
 typedef struct NativeCall NativeCall;
 typedef void (*NativeFunction)(NativeCall *call);
 

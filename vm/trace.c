@@ -4,7 +4,7 @@
 enum { LONGEST_CYCLE = 32, LEAST_REPEATS = 3, MOST_FRAMES_SHOWN = 200 };
 
 static void print_call(Vm *vm, const Method *method, uint32_t position, FILE *stream) {
-    if (method->is_hidden) return;
+    if (method->is_hidden || position == POSITION_OF_HANDOVER) return;
     fprintf(stream, "   at %s", method_name(vm, method));
     if (position && !method->is_library) {
         Position place = vm_position(vm, position);

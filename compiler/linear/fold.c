@@ -163,3 +163,10 @@ bool fold_repeated_branch(const Instruction *earlier, bool held, const Instructi
     *holds = held == is_same;
     return is_same || earlier->condition == condition_negate(branch->condition, branch->type);
 }
+
+Operand fold_memory(const void *address, LinearType type) {
+    Slot slot = {.i64 = 0};
+    memcpy(&slot, address, (size_t)linear_size_of(type));
+    if (linear_is_real(type)) return operand_real(type, type == LINEAR_F32 ? slot.f32 : slot.f64);
+    return operand_integer(type, (int64_t)wrap(slot.i64, type));
+}

@@ -168,10 +168,14 @@ static void add_all(RegisterSet *set, RegisterList list) {
     VECTOR_EACH (reg, list) register_set_add(set, reg);
 }
 
-void liveness_at_entry(Liveness *liveness, RegisterSet *live) {
+bool liveness_is_tied_to_frame(const Liveness *liveness, Register reg) {
+    return liveness->has_escaped[reg] || liveness->pointees[reg];
+}
+
+void liveness_at_start(const Liveness *liveness, const Block *block, RegisterSet *live) {
     live->count = 0;
     add_all(live, liveness->escaped);
-    add_all(live, liveness->live_in[0]);
+    add_all(live, liveness->live_in[block->index]);
 }
 
 void liveness_start_at_end(Liveness *liveness, const Block *block, RegisterSet *live) {

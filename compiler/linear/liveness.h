@@ -36,8 +36,10 @@ typedef struct Liveness Liveness;
 // The answer lives in the method's scratch arena, and holds until the method is changed.
 Liveness *liveness_compute(const LinearMethod *method);
 
-// The registers that some path reads before it writes them.
-void liveness_at_entry(Liveness *liveness, RegisterSet *live);
+// Whether the register may hold a `ref` to another, or is one to which there may be a `ref` anywhere.
+bool liveness_is_tied_to_frame(const Liveness *liveness, Register reg);
+
+void liveness_at_start(const Liveness *liveness, const Block *block, RegisterSet *live);
 
 void liveness_start_at_end(Liveness *liveness, const Block *block, RegisterSet *live);
 void liveness_step_back(Liveness *liveness, const Block *block, const Instruction *instruction, RegisterSet *live);

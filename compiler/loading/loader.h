@@ -43,9 +43,11 @@ typedef enum {
 typedef struct {
     Member *member;
     EntryKind entry;
+    int continues_at; // In a continuation (see compiler/linear/handover.h), the index of its first block; otherwise 0.
 } MethodOrigin;
 
 Method *loader_method(Loader *loader, Member *member, EntryKind entry);
+Method *loader_continuation(Loader *loader, const Method *method, int block_index);
 static inline const MethodOrigin *loader_origin_of(const Method *method) { return method->symbol; }
 
 // What runs when `method` is called on exactly `type`. It is a static method that takes the receiver first (a struct

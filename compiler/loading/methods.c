@@ -40,7 +40,7 @@ Method *loader_method(Loader *loader, Member *member, EntryKind entry) {
     Method *method = map_get(&loader->methods, member, &entry_keys[entry]);
     if (method) return method;
 
-    MethodOrigin origin = {member, entry};
+    MethodOrigin origin = {.member = member, .entry = entry};
     method = method_create(loader->vm, arena_copy(loader->arena, &origin, sizeof origin));
     const TypeDefinition *owner = member->owner->definition;
     method->is_library = owner->is_library;
@@ -52,6 +52,15 @@ Method *loader_method(Loader *loader, Member *member, EntryKind entry) {
         method->native = find_native(loader, member);
     map_put(loader->arena, &loader->methods, member, &entry_keys[entry], method);
     return method;
+}
+
+Method *loader_continuation(Loader *loader, const Method *method, int block_index) {
+    MethodOrigin origin = *loader_origin_of(method);
+    origin.continues_at = block_index;
+    Method *continuation = method_create(loader->vm, arena_copy(loader->arena, &origin, sizeof origin));
+    continuation->is_library = method->is_library;
+    continuation->is_hidden = method->is_hidden;
+    return continuation;
 }
 
 // The static method of a library class, generic in one type, that stands in for an instance method.

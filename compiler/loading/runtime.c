@@ -7,6 +7,7 @@
 #include "compiler/linear/edit.h"
 #include "compiler/linear/finish.h"
 #include "compiler/linear/graph.h"
+#include "compiler/linear/handover.h"
 #include "compiler/optimising/optimiser.h"
 
 enum { OPTION_NO_INLINING = 8, OPTION_AGGRESSIVE_INLINING = 256 }; // Of MethodImplOptions.
@@ -51,13 +52,21 @@ static Method *resolve_virtual_early(void *context, const MethodTable *table, Me
     return has_method ? resolve_virtual(context, table, declaration) : NULL;
 }
 
+// Returns whether the method should be optimised now.
+static bool settle_tier(Runtime *runtime, LinearMethod *linear, bool is_hot) {
+    int continues_at = loader_origin_of(linear->method)->continues_at;
+    if (continues_at) handover_start_at(linear, continues_at);
+    return is_hot || continues_at || (graph_has_loop(linear) && !handover_insert(&runtime->loader, linear));
+}
+
 // The result lasts until the next call. It is NULL if the method has been refused.
 static LinearMethod *prepare(Runtime *runtime, Method *method, bool is_hot) {
     arena_reset(&runtime->code);
     arena_reset(&runtime->scratch);
     bool may_optimise = runtime->policy != OPTIMISE_NEVER;
     LinearMethod *linear = linear_create(&runtime->code, &runtime->scratch, method);
-    const char *refusal = linear_build(&runtime->loader, linear, may_optimise && is_hot);
+    const char *refusal =
+        linear_build(&runtime->loader, linear, may_optimise && (is_hot || loader_origin_of(method)->continues_at));
     if (refusal) {
         Symbols *symbols = runtime->loader.symbols;
         diagnostics_print(symbols->diagnostics, symbols->sources, stderr);
@@ -65,7 +74,7 @@ static LinearMethod *prepare(Runtime *runtime, Method *method, bool is_hot) {
         return NULL;
     }
     linear->is_provisional = may_optimise && !is_hot;
-    if (may_optimise && (is_hot || graph_has_loop(linear))) optimise(&runtime->optimiser, linear);
+    if (may_optimise && settle_tier(runtime, linear, is_hot)) optimise(&runtime->optimiser, linear);
     linear_finish(linear);
     return linear;
 }

@@ -1,6 +1,6 @@
 // A runtime joins a checked compilation to a VM, and answers the VM's questions from the symbol table. Methods are
-// compiled one at a time as they are first called: quickly at first, and again with the optimiser once they prove hot.
-// One that has a loop is optimised at once, since a running frame is never replaced.
+// compiled one at a time as they are first called: quickly at first, and again with the optimiser once they prove hot,
+// by being called often or by going round a loop often.
 #pragma once
 
 #include "compiler/symbols/symbols.h"

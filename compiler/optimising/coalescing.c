@@ -99,7 +99,7 @@ static void find_conflicts(Coalescer *coalescer) {
             liveness_step_back(liveness, block, instruction, &live);
         }
     }
-    liveness_at_entry(liveness, &live);
+    liveness_at_start(liveness, method->blocks.items[0], &live);
     for (Register reg = 1; reg <= method->parameter_count; reg++) register_set_add(&live, reg);
     VECTOR_EACH (reg, live) note_conflicts(coalescer, reg, &live, NO_REGISTER);
 }

@@ -62,6 +62,16 @@ static void forward_address(Sweep *sweep, Instruction *access) {
     access_register(sweep, access, source);
 }
 
+// Once its type is initialised, a static readonly number is as good as a constant.
+static void read_constant_field(Sweep *sweep, Instruction *load) {
+    LinearType type = load->type;
+    Operand base = load->operands[0];
+    if (!load->is_read_only || type >= LINEAR_OBJECT || !operand_is_constant(base) || !load->table ||
+        !method_table_is_initialised(load->table))
+        return;
+    become_move(sweep, load, fold_memory((const char *)base.pointer + load->offset, type));
+}
+
 static void simplify_store(Sweep *sweep, Instruction *store) {
     Operand *value = &store->operands[store->operand_count - 1];
     const Instruction *origin = facts_origin(&sweep->facts, *value);
@@ -173,6 +183,9 @@ static void simplify(Sweep *sweep, Instruction *instruction) {
     case IR_COMPARE:
     case IR_BRANCH: simplify_comparison(sweep, instruction); break;
     case IR_LOAD:
+        forward_address(sweep, instruction);
+        read_constant_field(sweep, instruction);
+        break;
     case IR_OFFSET: forward_address(sweep, instruction); break;
     case IR_STORE:
         forward_address(sweep, instruction);

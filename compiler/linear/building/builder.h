@@ -117,6 +117,7 @@ typedef struct {
     bool is_covariant; // The array may really have a narrower element type.
     Operands element;  // The array and its indices.
     const MethodTable *element_table;
+    const MethodTable *static_owner; // Of a static readonly field.
 } Place;
 
 Place place_in_memory(Builder *builder, Shape shape, Operand base, int offset);
@@ -127,7 +128,6 @@ void place_store(Builder *builder, Place place, Operand value);
 Operand place_address(Builder *builder, Place place);
 
 Place translate_place(Builder *builder, const Bound *node); // What is no variable is put in a temporary.
-Operand translate_field_value(Builder *builder, const Bound *node);
 Operand translate_reference(Builder *builder, const Bound *ref);
 Operand translate_assignment(Builder *builder, const Bound *node);
 Operand translate_new_array(Builder *builder, const Bound *node);

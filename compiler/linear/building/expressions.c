@@ -214,7 +214,7 @@ Operand translate_value(Builder *builder, const Bound *node) {
     switch (node->kind) {
     case BOUND_CONSTANT: return translate_constant(builder, node);
     case BOUND_DEFAULT: return translate_default(builder, node);
-    case BOUND_FIELD: return translate_field_value(builder, node);
+    case BOUND_FIELD:
     case BOUND_LOCAL:
     case BOUND_ELEMENT: return place_load(builder, translate_place(builder, node));
     case BOUND_CALL: return read_through(builder, node, translate_call(builder, node));

@@ -19,8 +19,9 @@ void emit_null_check(Builder *builder, Operand reference) {
 void emit_initialise(Builder *builder, Type *type) {
     if (type == builder->initialised || !type_static_constructor(type)) return;
     const MethodTable *table = builder_table(builder, type);
-    if (!method_table_is_initialised(table))
-        emit(builder, (Instruction){.operation = IR_INITIALISE, .table = table}, NO_OPERANDS);
+    Instruction *check = emit(builder, (Instruction){.operation = IR_INITIALISE, .table = table}, NO_OPERANDS);
+    // It is taken out only afterwards, because a handover relies on the rest coming out the same either way.
+    if (method_table_is_initialised(table)) block_remove(builder->block, check);
 }
 
 Place place_in_memory(Builder *builder, Shape shape, Operand base, int offset) {
@@ -70,7 +71,7 @@ static Instruction memory_access(Operation operation, Place place) {
                          .is_raw = place.is_raw,
                          .is_read_only = place.is_read_only,
                          .offset = place.offset,
-                         .table = place.shape.table};
+                         .table = place.shape.type < LINEAR_OBJECT ? place.static_owner : place.shape.table};
 }
 
 Operand place_load(Builder *builder, Place place) {
@@ -193,21 +194,9 @@ static Place translate_field(Builder *builder, const Bound *node) {
     // A struct's readonly field changes whenever the whole struct is assigned.
     bool is_fixed = member_is_static(node->member) || node->member->owner->kind == TYPE_CLASS;
     place.is_read_only = is_fixed && member_has(node->member, MODIFIER_READONLY);
+    if (place.is_read_only && member_is_static(node->member) && builder->will_optimise)
+        place.static_owner = builder_table(builder, builder_type(builder, node->member->owner));
     return place;
-}
-
-// Once its type is initialised, a static readonly number is as good as a constant.
-Operand translate_field_value(Builder *builder, const Bound *node) {
-    Place place = translate_place(builder, node);
-    LinearType type = place.shape.type;
-    if (!place.is_read_only || !member_is_static(node->member) || !operand_is_constant(place.base) ||
-        type > LINEAR_F64 ||
-        !method_table_is_initialised(builder_table(builder, builder_type(builder, node->member->owner))))
-        return place_load(builder, place);
-    Slot slot = {0};
-    memcpy(&slot, place.base.pointer, (size_t)linear_size_of(type));
-    if (linear_is_real(type)) return operand_real(type, type == LINEAR_F32 ? slot.f32 : slot.f64);
-    return emit_numeric_conversion(builder, operand_integer(LINEAR_U64, slot.i64), LINEAR_U64, type, false);
 }
 
 // The local or the field itself, even if it is a reference.
