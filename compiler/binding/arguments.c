@@ -1,5 +1,6 @@
 // Arguments: from what is written to one expression for each parameter of the chosen member.
 #include "compiler/binding/binder.h"
+#include "compiler/binding/pinning.h"
 
 static Bound *bind_variable_argument(Binder *binder, const Syntax *syntax, RefKind ref) {
     if (ref == REF_OUT && syntax->kind == SYNTAX_DECLARATION)
@@ -73,7 +74,7 @@ static Name caller_name(const Binder *binder) {
 static Bound *written_argument(Binder *binder, const Candidate *candidate, ArgumentList arguments,
                                const Syntax *attribute) {
     Member *method = candidate->member;
-    const char *name = attribute_text(method, attribute);
+    const char *name = attribute_text(method, attribute, 0);
     VECTOR_EACH (argument, arguments)
         if (name && name_is(method->parameters.items[candidate->parameter_of[argument_index]].name, name))
             return build_string(binder->build, source_text(binder->symbols->sources, argument.value->span));
@@ -112,25 +113,37 @@ static bool is_reordered(const Candidate *candidate, int count) {
     return false;
 }
 
-static Bound *evaluate_now(Binder *binder, Bound *value, Bound *setup) {
-    if (is_constant(value) || is_error(value)) return value;
-    if (value->kind != BOUND_REF) return build_temporary(binder->build, setup, value);
-    Bound *variable = value->as.ref.variable;
-    if (variable->kind == BOUND_LOCAL) return value;
-    Bound *reference = build_copy(binder->build, value);
-    reference->as.ref.variable = build_temporary(binder->build, setup, value);
-    return reference;
+// The attribute by which a parameter has other arguments of the call passed to its string handler; or NULL.
+static const Syntax *handler_request(const Parameter *parameter) {
+    return parameter->syntax
+               ? attribute_find(parameter->syntax->as.parameter.attributes, "InterpolatedStringHandlerArgument")
+               : NULL;
+}
+
+// `values` are by parameter, and already evaluated. The empty name stands for the receiver.
+static ArgumentList handler_arguments(Binder *binder, Member *method, const Syntax *request, Bound *receiver,
+                                      Bound **values) {
+    ArgumentList arguments = {0};
+    for (int i = 0; i < syntax_count(request->as.attribute.arguments); i++) {
+        const char *name = attribute_text(method, request, i);
+        if (name_is(name, "") && receiver) VECTOR_PUSH(binder->arena, &arguments, (Argument){.value = receiver});
+        VECTOR_EACH (parameter, method->parameters) {
+            Bound *value = values[parameter_index];
+            if (!value || !name || !name_is(parameter.name, name)) continue;
+            VECTOR_PUSH(
+                binder->arena, &arguments,
+                (Argument){.value = value->kind == BOUND_REF ? value->as.ref.variable : value, .ref = parameter.ref});
+        }
+    }
+    return arguments;
 }
 
 Bound *arguments_complete(Binder *binder, const Candidate *candidate, ArgumentList arguments, Bound **receiver,
                           Bound *setup) {
     ParameterList parameters = candidate->member->parameters;
     bool needs_temporaries = is_reordered(candidate, arguments.count);
-    if (needs_temporaries && receiver && *receiver && (*receiver)->kind != BOUND_TYPE) {
-        bool is_in_place = !type_is_reference((*receiver)->type) && bound_is_variable(*receiver);
-        *receiver =
-            build_temporary(binder->build, setup, is_in_place ? build_ref(binder->build, *receiver) : *receiver);
-    }
+    VECTOR_EACH (parameter, parameters) needs_temporaries |= handler_request(&parameter) != NULL;
+    if (needs_temporaries && receiver) *receiver = pin_receiver(binder->build, setup, *receiver);
 
     Bound **values = ARENA_ARRAY(binder->arena, Bound *, parameters.count);
     Bound *variadic = build_list(binder->build);
@@ -138,8 +151,12 @@ Bound *arguments_complete(Binder *binder, const Candidate *candidate, ArgumentLi
         int position = candidate->parameter_of[argument_index];
         Parameter parameter = parameters.items[position];
         parameter.type = candidate_parameter_type(binder, candidate, candidate->member, argument_index);
+        if (handler_request(&parameter) && as_interpolated(argument.value))
+            as_interpolated(argument.value)->pending->arguments = handler_arguments(
+                binder, candidate->member, handler_request(&parameter), receiver ? *receiver : NULL, values);
         Bound *value = argument_pass(binder, argument.value, &parameter);
-        if (needs_temporaries) value = evaluate_now(binder, value, setup);
+        if (needs_temporaries && !is_constant(value) && !is_error(value))
+            value = pin_value(binder->build, setup, value);
         if (candidate->is_expanded && position == parameters.count - 1)
             build_append(binder->build, variadic, value);
         else

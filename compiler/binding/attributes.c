@@ -27,9 +27,9 @@ const Constant *binding_attribute_argument(const Scope *scope, const Syntax *att
     return value ? value->constant : NULL;
 }
 
-const char *attribute_text(Member *method, const Syntax *attribute) {
-    const Bound *value =
-        constant_argument(attribute_binder(method->definition, method->scope), find_argument(attribute, NULL, 0));
+const char *attribute_text(Member *method, const Syntax *attribute, int position) {
+    const Bound *value = constant_argument(attribute_binder(method->definition, method->scope),
+                                           find_argument(attribute, NULL, position));
     return value && type_is(value->type, KNOWN_STRING)
                ? text_to_utf8(method->owner->symbols->arena, value->constant->text, NULL)
                : NULL;
@@ -87,7 +87,7 @@ void check_obsolete(Binder *binder, Member *member) {
     const Syntax *obsolete = member->attributes ? attribute_find(member->attributes, "Obsolete") : NULL;
     if (!obsolete || (binder->member && attribute_find(binder->member->attributes, "Obsolete"))) return;
     const Constant *is_error = binding_attribute_argument(member->scope, obsolete, "error", 1);
-    const char *reason = attribute_text(member, obsolete);
+    const char *reason = attribute_text(member, obsolete, 0);
     if (is_error && is_error->integer && reason)
         binder_error(binder, binder->build->span, ERROR_OBSOLETE, member_display(member), reason);
 }

@@ -81,6 +81,8 @@ static bool matches_exactly(Binder *binder, Bound *value, Type *type) {
 int better_conversion(Binder *binder, Bound *value, Type *a, Type *b) {
     if (type_same(a, b)) return 0;
     if (is_pending(value, PENDING_COLLECTION)) return better_collection(binder, value->as.pending_node.parts, a, b);
+    if (is_pending(value, PENDING_INTERPOLATED) && is_string_handler(a) != is_string_handler(b))
+        return is_string_handler(a) ? 1 : -1;
     int exact = prefer(matches_exactly(binder, value, a), matches_exactly(binder, value, b));
     if (exact) return exact;
     if (is_function(value) && (a->kind == TYPE_DELEGATE) != (b->kind == TYPE_DELEGATE))

@@ -410,6 +410,9 @@ Bound *create_range(Binder *binder, Bound *start, Bound *end);
 Bound *bind_range(Binder *binder, const Syntax *syntax);
 
 Bound *bind_interpolated(Binder *binder, const Syntax *syntax);
+Bound *as_interpolated(Bound *value); // The PENDING of an interpolated string, even a constant one; otherwise NULL.
+bool is_string_handler(Type *type);
+bool interpolated_converts(Type *to); // Other than as a string does.
 Bound *interpolated_complete(Binder *binder, Bound *pending, Type *type);
 
 // ---- lambdas.c, delegates.c ----
@@ -495,5 +498,6 @@ void check_parameters(Binder *binder, Member *method);
 
 Binder attribute_binder(Member *member, const Scope *scope); // The member may be NULL.
 void check_obsolete(Binder *binder, Member *member);
-const char *attribute_text(Member *method, const Syntax *attribute); // Its first argument, if that is a string.
+const char *attribute_text(Member *method, const Syntax *attribute,
+                           int position); // That argument, if it is a string.
 void check_attributes(Binder *binder, const Syntax *attributes);

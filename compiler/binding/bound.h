@@ -57,6 +57,7 @@ typedef enum {
 // The node's type says which member holds the value.
 typedef struct {
     bool is_null;
+    Bound *interpolation; // For the binder: the PENDING that a `$"..."` was folded from, which converts to more types.
     union {
         int64_t integer; // Sign- or zero-extended, as its type is. Also a bool, a char or an enum.
         double real;     // A float's is rounded to one.

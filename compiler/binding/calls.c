@@ -71,7 +71,7 @@ static bool is_omitted(Binder *binder, Member *method) {
     if (member_has(method, MODIFIER_PARTIAL) && !binding_has_body(method)) return true;
     const Syntax *conditional = attribute_find(method->attributes, "Conditional");
     if (!conditional) return false;
-    const char *symbol = attribute_text(method, conditional);
+    const char *symbol = attribute_text(method, conditional, 0);
     return symbol && !source_defines(source_at(binder->symbols->sources, binder->build->span.start), symbol);
 }
 

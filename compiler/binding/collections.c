@@ -28,10 +28,29 @@ static bool is_read_only_interface(const Type *type) {
            type_is(type, KNOWN_READ_ONLY_LIST_INTERFACE);
 }
 
+// The method that the type's [CollectionBuilder] names, which makes one from a span; or NULL.
+static Member *builder_method(Binder *binder, Type *type) {
+    const Syntax *attribute = type->definition ? type_attribute(type, "CollectionBuilder") : NULL;
+    if (!attribute || syntax_count(attribute->as.attribute.arguments) != 2) return NULL;
+    const Scope *scope = type_parts(type).items[0].scope;
+    const Syntax *holder = syntax_at(attribute->as.attribute.arguments, 0)->as.argument.value;
+    const Constant *name = binding_attribute_argument(scope, attribute, NULL, 1);
+    if (holder->kind != SYNTAX_TYPEOF || !name) return NULL;
+    Type *owner = scope_resolve_type(scope, holder->as.type_of.type, binder->diagnostics);
+    MemberList methods = type_members_named(owner, binder_name(binder, text_to_utf8(binder->arena, name->text, NULL)));
+    VECTOR_EACH (method, methods)
+        if (member_is_static(method) && method->arity == type->arguments.count && method->parameters.count == 1 &&
+            type_is(method->parameters.items[0].type, KNOWN_READ_ONLY_SPAN))
+            return with_type_arguments(binder, method, type->arguments);
+    return NULL;
+}
+
 Type *collection_element_type(Binder *binder, Type *type) {
     if (type->kind == TYPE_ARRAY) return type->rank == 1 ? type->element : NULL;
     if (type_is_span(type) || type_is(type, KNOWN_LIST) || is_mutable_interface(type) || is_read_only_interface(type))
         return type_first_argument(type);
+    Member *builder = builder_method(binder, type);
+    if (builder) return type_first_argument(builder->parameters.items[0].type);
     bool can_create = type_is_value(type) || (type->kind == TYPE_CLASS && type_member(type, ".ctor", 0)) ||
                       (type->kind == TYPE_PARAMETER && (type_constraints(type).flags & MODIFIER_NEW));
     return can_create && type_is_subtype(type, known(binder, KNOWN_UNTYPED_ENUMERABLE)) ? enumerated_type(binder, type)
@@ -86,6 +105,11 @@ static Bound *create_in_place(Binder *binder, Type *type, Type *element, const B
 Bound *collection_create(Binder *binder, Type *type, const Bound *items) {
     Type *element = collection_element_type(binder, type);
     if (!element) return binder_failed(binder);
+    Member *builder = builder_method(binder, type);
+    if (builder) {
+        Bound *span = collection_create(binder, builder->parameters.items[0].type, items);
+        return convert(binder, build_call(binder->build, NULL, builder, BUILD_LIST(binder->build, span)), type);
+    }
     bool is_counted = true;
     BOUND_EACH (item, items) is_counted &= !is_pending(item, PENDING_SPREAD);
     bool is_contiguous = type->kind == TYPE_ARRAY || type_is_span(type) || is_read_only_interface(type);

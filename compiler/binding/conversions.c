@@ -136,15 +136,16 @@ static bool function_converts(Binder *binder, Bound *function, Type *to) {
 static bool takes_target_type(Binder *binder, Bound *value, Type *to) {
     if (value->kind == BOUND_THROW) return !value->type;
     if (is_function(value)) return function_converts(binder, value, to);
+    if (as_interpolated(value)) return interpolated_converts(to);
     if (value->kind != BOUND_PENDING) return false;
     switch (value->pending->kind) {
     case PENDING_DEFAULT:
     case PENDING_NEW: return true;
     case PENDING_COLLECTION: return collection_converts(binder, value, type_without_nullable(to));
-    case PENDING_INTERPOLATED: return type_is(to, KNOWN_FORMATTABLE) || type_is(to, KNOWN_FORMATTABLE_STRING);
     case PENDING_CONDITIONAL:
     case PENDING_SWITCH: return all_convert(binder, value->as.pending_node.parts, to);
     case PENDING_DECLARATION:
+    case PENDING_INTERPOLATED:
     case PENDING_LAMBDA:
     case PENDING_TUPLE:
     case PENDING_SPREAD:
@@ -248,15 +249,16 @@ static Bound *create_target_typed(Binder *binder, const Pending *pending, Type *
 Bound *pending_complete(Binder *binder, Bound *value, Type *to) {
     if (value->kind == BOUND_THROW) return with_type(binder, value, to);
     if (is_function(value)) return convert_function(binder, value, to);
+    if (as_interpolated(value)) return interpolated_complete(binder, as_interpolated(value), to);
     Type *plain = type_without_nullable(to);
     switch (value->pending->kind) {
     case PENDING_DEFAULT: return default_of(binder, to);
     case PENDING_NEW: return convert(binder, create_target_typed(binder, value->pending, plain), to);
     case PENDING_COLLECTION: return convert(binder, collection_create(binder, plain, value->as.pending_node.parts), to);
-    case PENDING_INTERPOLATED: return interpolated_complete(binder, value, to);
     case PENDING_CONDITIONAL: return conditional_complete(binder, value, to);
     case PENDING_SWITCH: return switch_expression_complete(binder, value, to);
     case PENDING_DECLARATION:
+    case PENDING_INTERPOLATED:
     case PENDING_LAMBDA:
     case PENDING_TUPLE:
     case PENDING_SPREAD:

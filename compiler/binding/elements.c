@@ -1,5 +1,6 @@
 // Element access: arrays, indexers, and the `Index` and `Range` that anything countable takes.
 #include "compiler/binding/binder.h"
+#include "compiler/binding/pinning.h"
 
 Bound *create_index(Binder *binder, Bound *value, bool is_from_end) {
     if (is_error(value)) return value;
@@ -35,7 +36,7 @@ static Bound *evaluate_receiver(Binder *binder, Bound *receiver, Bound *setup) {
         !type_is_reference(receiver->type) && !type_is_span(receiver->type) && bound_is_variable(receiver);
     if (is_in_place && receiver->kind == BOUND_LOCAL) return receiver;
     is_in_place &= !variable_is_read_only(binder, receiver);
-    return build_temporary(binder->build, setup, is_in_place ? build_ref(binder->build, receiver) : receiver);
+    return (is_in_place ? pin_variable : build_temporary)(binder->build, setup, receiver);
 }
 
 // An `Index` that is written out on the spot is never made.

@@ -1,4 +1,4 @@
-// Interpolated strings: a constant, a concatenation, calls on the library's handler, or a `FormattableString`.
+// Interpolated strings: a constant, a concatenation, calls on a handler, or a `FormattableString`.
 #include "compiler/binding/binder.h"
 
 static bool is_plain_text(const Syntax *hole, const Bound *value) {
@@ -33,9 +33,22 @@ Bound *bind_interpolated(Binder *binder, const Syntax *syntax) {
         build_append(binder->build, values, value);
     }
     if (has_failed) return binder_failed(binder);
-    Bound *constant = is_constant_text ? try_concatenate(binder, parts, values) : NULL;
-    return constant ? constant
-                    : binder_pending(binder, PENDING_INTERPOLATED, syntax, known(binder, KNOWN_STRING), values);
+    Bound *pending = binder_pending(binder, PENDING_INTERPOLATED, syntax, known(binder, KNOWN_STRING), values);
+    Bound *folded = is_constant_text ? try_concatenate(binder, parts, values) : NULL;
+    if (!folded) return pending;
+    return build_constant(binder->build, folded->type,
+                          (Constant){.interpolation = pending, .text = folded->constant->text});
+}
+
+Bound *as_interpolated(Bound *value) {
+    if (value->kind == BOUND_CONSTANT) return value->constant->interpolation;
+    return is_pending(value, PENDING_INTERPOLATED) ? value : NULL;
+}
+
+bool is_string_handler(Type *type) { return type->definition && type_attribute(type, "InterpolatedStringHandler"); }
+
+bool interpolated_converts(Type *to) {
+    return type_is(to, KNOWN_FORMATTABLE) || type_is(to, KNOWN_FORMATTABLE_STRING) || is_string_handler(to);
 }
 
 static Bound *bind_alignment(Binder *binder, const Syntax *hole) {
@@ -54,31 +67,63 @@ static Bound *append_hole(Binder *binder, Bound *handler, const Syntax *hole, Bo
     return call_by_name(binder, handler, "AppendFormatted", arguments);
 }
 
-static Bound *format_with_handler(Binder *binder, const Syntax *syntax, const Bound *values) {
+// A constructor may end with `out bool`, to say whether the parts are wanted at all. `is_wanted` gets that variable.
+static Bound *create_handler(Binder *binder, Type *type, const Bound *pending, Bound **is_wanted) {
     Builder *build = binder->build;
-    const Syntax *parts = syntax->as.interpolated.parts;
-    Bound *statements = build_list(build);
-    Bound *ready = build_list(build);
-    bool suspends = binder_mentions(syntax, SYNTAX_AWAIT); // The handler cannot live through that.
     int literal_length = 0;
     int hole_count = 0;
-    BOUND_EACH (value, values) {
-        bool is_hole = syntax_at(parts, value_index)->kind == SYNTAX_HOLE;
-        hole_count += is_hole;
-        literal_length += is_hole ? 0 : value->constant->text.length;
-        build_append(build, ready, is_hole && suspends ? build_temporary(build, statements, value) : value);
+    SYNTAX_EACH (part, pending->pending->syntax->as.interpolated.parts) {
+        hole_count += part->kind == SYNTAX_HOLE;
+        literal_length += part->kind == SYNTAX_HOLE ? 0 : part->literal.text.length;
     }
+    ArgumentList arguments =
+        arguments_of(binder, BUILD_LIST(build, build_int(build, literal_length), build_int(build, hole_count)));
+    VECTOR_EACH (argument, pending->pending->arguments) VECTOR_PUSH(binder->arena, &arguments, argument);
+    MemberList constructors = type_members_named(type, binder_name(binder, ".ctor"));
+    VECTOR_EACH (constructor, constructors) {
+        if (constructor->parameters.count != arguments.count + 1 || VECTOR_LAST(constructor->parameters).ref != REF_OUT)
+            continue;
+        *is_wanted = build_read(build, build_local(build, LOCAL_TEMPORARY, NULL, known(binder, KNOWN_BOOL)));
+        VECTOR_PUSH(binder->arena, &arguments, (Argument){.value = *is_wanted, .ref = REF_OUT});
+        break;
+    }
+    return create_object(binder, type, arguments, NULL);
+}
+
+// Appends the making and the filling of a handler to the statements, and returns it.
+static Bound *fill_handler(Binder *binder, Type *type, const Bound *pending, const Bound *values, Bound *statements) {
+    Builder *build = binder->build;
+    Bound *is_wanted = NULL;
+    Bound *handler = build_temporary(build, statements, create_handler(binder, type, pending, &is_wanted));
+    Label *done = NULL;
+    SYNTAX_EACH (part, pending->pending->syntax->as.interpolated.parts) {
+        if (is_wanted) {
+            if (!done) done = build_label(build);
+            build_append(build, statements,
+                         build_if(build, build_not(build, is_wanted), build_goto(build, done), NULL));
+        }
+        Bound *value = bound_at(values, part_index);
+        Bound *call = part->kind == SYNTAX_HOLE ? append_hole(binder, handler, part, value)
+                                                : call_by_name(binder, handler, "AppendLiteral",
+                                                               arguments_of(binder, BUILD_LIST(build, value)));
+        is_wanted = type_is(call->type, KNOWN_BOOL) ? build_temporary(build, statements, call) : NULL;
+        if (!is_wanted) build_append(build, statements, call);
+    }
+    if (done) build_append(build, statements, build_place(build, done));
+    return handler;
+}
+
+static Bound *format_with_handler(Binder *binder, const Bound *pending) {
+    Builder *build = binder->build;
+    Bound *statements = build_list(build);
+    Bound *values = build_list(build);
+    bool suspends = binder_mentions(pending->pending->syntax, SYNTAX_AWAIT); // The handler cannot live through that.
+    BOUND_EACH (value, pending->as.pending_node.parts)
+        build_append(build, values,
+                     suspends && !is_constant(value) ? build_temporary(build, statements, value) : value);
     Type *type =
         type_library(binder->symbols, "System.Runtime.CompilerServices", "DefaultInterpolatedStringHandler", 0);
-    Bound *sizes = BUILD_LIST(build, build_int(build, literal_length), build_int(build, hole_count));
-    Bound *handler = build_temporary(build, statements, build_new(build, type_member(type, ".ctor", 2), sizes));
-    SYNTAX_EACH (part, parts) {
-        Bound *value = bound_at(ready, part_index);
-        build_append(build, statements,
-                     part->kind == SYNTAX_HOLE
-                         ? append_hole(binder, handler, part, value)
-                         : build_invoke(build, handler, "AppendLiteral", BUILD_LIST(build, value)));
-    }
+    Bound *handler = fill_handler(binder, type, pending, values, statements);
     return build_sequence(build, statements, build_invoke(build, handler, "ToStringAndClear", build_list(build)));
 }
 
@@ -119,8 +164,12 @@ static Bound *create_formattable(Binder *binder, const Syntax *parts, const Boun
 Bound *interpolated_complete(Binder *binder, Bound *pending, Type *type) {
     const Syntax *syntax = pending->pending->syntax;
     const Bound *values = pending->as.pending_node.parts;
+    if (is_string_handler(type)) {
+        Bound *statements = build_list(binder->build);
+        return build_sequence(binder->build, statements, fill_handler(binder, type, pending, values, statements));
+    }
     if (!type_is(type, KNOWN_STRING))
         return convert(binder, create_formattable(binder, syntax->as.interpolated.parts, values), type);
     Bound *text = try_concatenate(binder, syntax->as.interpolated.parts, values);
-    return text ? text : format_with_handler(binder, syntax, values);
+    return text ? text : format_with_handler(binder, pending);
 }

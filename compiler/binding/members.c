@@ -154,6 +154,10 @@ Bound *access_member(Binder *binder, Bound *receiver, const Syntax *syntax, bool
 
     Binder through = binder_through(binder, receiver);
     MemberList members = lookup_members(&through, type, syntax->name, is_invoked);
+    bool wants_generic = syntax->kind == SYNTAX_MEMBER && syntax->as.member.type_arguments;
+    if (wants_generic && is_value && members.count && members.items[0]->kind != MEMBER_METHOD &&
+        has_extension(binder, syntax->name))
+        members.count = 0;
     if (members.count || (is_value && has_extension(binder, syntax->name)))
         return access_found(binder, receiver, members, syntax);
     return report_missing_member(binder, receiver, syntax->name, syntax->name_span);

@@ -69,6 +69,7 @@ static bool argument_fits(Binder *binder, const CallSite *site, const Candidate 
     Type *type = candidate_parameter_type(binder, candidate, candidate->member, index);
     RefKind ref = candidate->member->parameters.items[candidate->parameter_of[index]].ref;
     if (site->is_extension && index == 0) return receiver_fits(binder, argument.value, type, ref);
+    if (ref == REF_MUTABLE && as_interpolated(argument.value)) return is_string_handler(type);
     if (!ref_kinds_agree(argument.ref, ref)) return false;
     if (argument.ref == REF_NONE) return converts(binder, argument.value, type);
     return !argument.value->type || is_error(argument.value) || type_same(argument.value->type, type);

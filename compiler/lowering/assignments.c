@@ -1,6 +1,6 @@
 // Properties, the kinds of assignment, and the operators that test for null.
+#include "compiler/binding/pinning.h"
 #include "compiler/lowering/lowerer.h"
-#include "compiler/lowering/pinning.h"
 
 // ---- Properties. ----
 
@@ -76,22 +76,8 @@ static Bound *pin_target(Lowerer *lowerer, Bound *statements, Bound *node) {
     return target;
 }
 
-// Has a temporary stand for a variable from here on, with no reference between them.
-static Bound *alias(Lowerer *lowerer, Bound *statements, const Local *temporary, Bound *variable) {
-    Bound *pinned = pin_variable(&lowerer->builder, statements, lower_expression(lowerer, variable));
-    map_put(lowerer->builder.arena, &lowerer->aliases, temporary, NULL, pinned);
-    return pinned;
-}
-
 Bound *lower_assignment(Lowerer *lowerer, Bound *statements, Bound *node, bool is_used) {
-    Bound *target = node->as.assign.target;
-    bool is_temporary = target->kind == BOUND_LOCAL && target->local->kind == LOCAL_TEMPORARY;
-    if (lowerer->is_async && is_temporary && node->as.assign.value->kind == BOUND_REF) {
-        // A reference could not be kept across an `await`.
-        Bound *variable = alias(lowerer, statements, target->local, node->as.assign.value->as.ref.variable);
-        return is_used ? variable : NULL;
-    }
-    target = lower_target(lowerer, statements, target);
+    Bound *target = lower_target(lowerer, statements, node->as.assign.target);
     return store(&lowerer->builder, target, lower_expression(lowerer, node->as.assign.value), is_used);
 }
 
@@ -168,7 +154,8 @@ Bound *lower_if_present(Lowerer *lowerer, Bound *statements, Bound *node) {
         Bound *unwrap = build_assign(builder, local, adapt_nullable(builder, tested, local->type));
         present = build_sequence(builder, BUILD_LIST(builder, unwrap), present);
     } else if (node->flags & BOUND_IS_DIRECT) {
-        alias(lowerer, statements, node->local, operand);
+        Bound *variable = pin_variable(builder, statements, lower_expression(lowerer, operand));
+        map_put(builder->arena, &lowerer->aliases, node->local, NULL, variable);
     } else {
         lower_statement(lowerer, statements, build_assign(builder, local, operand));
     }

@@ -1,6 +1,6 @@
 // Spans over memory that is not in the collected heap: `stackalloc`, collection expressions and `params`.
+#include "compiler/binding/pinning.h"
 #include "compiler/lowering/lowerer.h"
-#include "compiler/lowering/pinning.h"
 
 // A longer `stackalloc` would make every frame of its function large, whether or not it is reached.
 enum { LONGEST_STACKALLOC_IN_FRAME = 128 };

@@ -10,7 +10,7 @@ typedef struct {
     bool is_async;
     int loop_depth;    // Nonzero where code may run more than once in a call.
     Bound *stack_mark; // The temporary that remembers where the function's stack memory starts, if it takes any.
-    Map aliases;       // A temporary to the variable that it stands for.
+    Map aliases;       // The local of a DIRECT IF_PRESENT, to the variable that it stands for.
 } Lowerer;
 
 // lowerer.c

@@ -1,6 +1,6 @@
 // A suspension is a return that a later jump undoes, so it must be a statement, with nothing half evaluated, and
 // it cannot be in a catch or a finally block, which no jump may enter. This pass brings that about.
-#include "compiler/lowering/pinning.h"
+#include "compiler/binding/pinning.h"
 #include "compiler/lowering/state_machine.h"
 
 typedef struct {

@@ -178,7 +178,8 @@ static void check_parameter(Member *member, int position) {
     if (parameter.modifiers & MODIFIER_THIS) check_this_parameter(&check, parameter, position);
 }
 
-static bool may_be_async_result(const Type *type) {
+static bool may_be_async_result(Type *type) {
+    if (type->definition && type_attribute(type, "AsyncMethodBuilder")) return true; // The attribute is refused.
     return type_is(type, KNOWN_VOID) || (type->known >= KNOWN_TASK && type->known <= KNOWN_VALUE_TASK_OF) ||
            type_is(type, KNOWN_ASYNC_ENUMERABLE) || type_is(type, KNOWN_ASYNC_ENUMERATOR);
 }

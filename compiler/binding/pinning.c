@@ -1,4 +1,4 @@
-#include "compiler/lowering/pinning.h"
+#include "compiler/binding/pinning.h"
 
 static bool never_changes(const Bound *value) {
     switch (value->kind) {

@@ -1,7 +1,6 @@
 // Pinning evaluates an operand now, for use later. It appends the evaluation to the statements, and returns an
 // expression with no effects of its own, which means the same however often it is used and whatever runs meanwhile.
 // It makes a reference only where nothing else will do, so that the result can be kept across an `await`.
-// The operands are already lowered.
 #pragma once
 
 #include "compiler/binding/build.h"
