@@ -71,11 +71,14 @@ Bound *bind_increment(Binder *binder, const Syntax *syntax, const Syntax *operan
     Bound *target = bind_any(binder, operand);
     Bound *old = begin_compound(binder, &target, USE_INCREMENT);
     Bound *value = NULL;
-    if (has_built_in_arithmetic(old->type)) {
+    bool is_number = has_built_in_arithmetic(old->type);
+    Bound *own = is_number ? NULL : try_operator(binder, syntax->token, old, NULL);
+    if (is_number || (!own && converts(binder, old, known(binder, KNOWN_DOUBLE)))) {
         TokenKind step = syntax->token == TOKEN_PLUS_PLUS ? TOKEN_PLUS : TOKEN_MINUS;
-        value = cast(binder, apply_operator(binder, step, old, build_int(binder->build, 1)), old->type);
+        Bound *number = is_number ? old : apply_operator(binder, TOKEN_PLUS, old, NULL);
+        value = cast(binder, apply_operator(binder, step, number, build_int(binder->build, 1)), old->type);
     } else {
-        value = convert(binder, apply_operator(binder, syntax->token, old, NULL), old->type);
+        value = convert(binder, own ? own : apply_operator(binder, syntax->token, old, NULL), old->type);
     }
     return end_compound(binder, target, old, value, syntax->kind == SYNTAX_POSTFIX ? BOUND_IS_POSTFIX : 0);
 }

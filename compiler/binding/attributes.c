@@ -72,8 +72,22 @@ static void check_arguments(Binder *binder, Type *type, const Syntax *attribute)
     call_constructor(binder, type, passed, NULL, attribute->span);
 }
 
+// These would change what a program means, so they cannot be passed over as the others are.
+static bool report_unsupported(Binder *binder, const Syntax *attributes, const Syntax *attribute) {
+    static const char *const names[] = {"GeneratedRegex", "InlineArray", "ModuleInitializer",
+                                        "OverloadResolutionPriority", "UnsafeAccessor"};
+    for (int i = 0; i < COUNT_OF(names) && !binder->scope->is_library; i++) {
+        if (attribute_find(attributes, names[i]) != attribute) continue;
+        binder_error(binder, attribute->span, ERROR_NOT_SUPPORTED,
+                     arena_format(binder->arena, "the attribute '%s'", names[i]));
+        return true;
+    }
+    return false;
+}
+
 void check_attributes(Binder *binder, const Syntax *attributes) {
     SYNTAX_EACH (attribute, attributes) {
+        if (report_unsupported(binder, attributes, attribute)) continue;
         Type *type = attribute_class(binder, attribute->as.attribute.type);
         if (type->kind == TYPE_ERROR) continue;
         if (!type_derives_from(type, known(binder, KNOWN_ATTRIBUTE)))

@@ -167,6 +167,7 @@ int constant_size(const Type *type); // In bytes, of a built-in number or a bool
 Bound *default_of(Binder *binder, Type *type);
 bool constants_equal(const Bound *a, const Bound *b);
 Bound *bind_literal(Binder *binder, const Literal *literal);
+Bound *require_folded(Binder *binder, Bound *constant); // For where its value is needed before the program runs.
 Bound *fold_unary(Binder *binder, Operator op, const Bound *operand);
 Bound *fold_binary(Binder *binder, Operator op, const Bound *left, const Bound *right);
 Bound *fold_concat(Binder *binder, const Bound *left, const Bound *right);

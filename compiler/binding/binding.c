@@ -62,7 +62,7 @@ static const Bound *evaluate_constant(Member *field) {
         bind_constant_initializer(&binder, field->name, field->span, member_initializer(field),
                                   field->owner->kind == TYPE_ENUM ? type_enum_underlying(field->type) : field->type);
     field->is_being_evaluated = false;
-    return cast(&binder, value, field->type);
+    return field->owner->kind == TYPE_ENUM ? cast(&binder, require_folded(&binder, value), field->type) : value;
 }
 
 const Bound *binding_constant_value(Member *field) {

@@ -86,6 +86,11 @@ static Bound *complete_call(Binder *binder, Bound *group, const CallSite *site, 
         method->owner->kind == TYPE_CLASS)
         receiver = convert(binder, receiver, method->owner); // It would have to be boxed.
 
+    if (is_base_access(receiver) && type_is(receiver->type, KNOWN_VALUE_TYPE) && member_is_virtual(method) &&
+        !name_is(method->name, "ToString")) {
+        receiver = receiver->as.convert.operand; // Each struct has its own `Equals` and `GetHashCode` for a base.
+        method = member_struct_default(receiver->type, method);
+    }
     receiver = protect_receiver(binder, receiver, method);
     Bound *setup = build_list(binder->build);
     Bound *arguments = arguments_complete(binder, candidate, site->arguments, &receiver, setup);

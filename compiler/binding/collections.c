@@ -102,6 +102,14 @@ static Bound *create_in_place(Binder *binder, Type *type, Type *element, const B
     return buffer;
 }
 
+// Whoever gets a read-only interface must not be able to cast it back to an array.
+static Bound *expose(Binder *binder, Bound *collection, Type *type) {
+    if (is_read_only_interface(type) && !is_error(collection))
+        collection = build_invoke_generic(binder->build, known(binder, KNOWN_ARRAY), "AsReadOnly",
+                                          type_first_argument(type), BUILD_LIST(binder->build, collection));
+    return convert(binder, collection, type);
+}
+
 Bound *collection_create(Binder *binder, Type *type, const Bound *items) {
     Type *element = collection_element_type(binder, type);
     if (!element) return binder_failed(binder);
@@ -113,10 +121,10 @@ Bound *collection_create(Binder *binder, Type *type, const Bound *items) {
     bool is_counted = true;
     BOUND_EACH (item, items) is_counted &= !is_pending(item, PENDING_SPREAD);
     bool is_contiguous = type->kind == TYPE_ARRAY || type_is_span(type) || is_read_only_interface(type);
-    if (is_contiguous && is_counted) return convert(binder, create_in_place(binder, type, element, items), type);
+    if (is_contiguous && is_counted) return expose(binder, create_in_place(binder, type, element, items), type);
 
     Type *built = is_contiguous || is_mutable_interface(type) ? type_known_of(KNOWN_LIST, element) : type;
     Bound *collection = create_by_adding(binder, built, element, items, is_counted);
-    return convert(binder, is_contiguous ? call_by_name(binder, collection, "ToArray", (ArgumentList){0}) : collection,
-                   type);
+    return expose(binder, is_contiguous ? call_by_name(binder, collection, "ToArray", (ArgumentList){0}) : collection,
+                  type);
 }

@@ -31,11 +31,11 @@ Bound *bind_conditional(Binder *binder, const Syntax *syntax) {
     if (is_error(condition) || is_error(then) || is_error(otherwise)) return binder_failed(binder);
     Type *type = natural_type(binder, then, otherwise);
     if (type_is(type, KNOWN_VOID)) type = NULL;
-    if (type && is_constant(condition) && is_constant(then) && is_constant(otherwise))
+    if (type && condition->kind == BOUND_CONSTANT && is_constant(then) && is_constant(otherwise))
         return convert(binder, bound_is_bool(condition, true) ? then : otherwise, type);
-    Bound *node = binder_pending(binder, PENDING_CONDITIONAL, syntax, type, BUILD_LIST(binder->build, then, otherwise));
+    Bound *node = binder_pending(binder, PENDING_CONDITIONAL, syntax, NULL, BUILD_LIST(binder->build, then, otherwise));
     node->pending->selector = condition;
-    return node;
+    return type ? conditional_complete(binder, node, type) : node;
 }
 
 Bound *conditional_complete(Binder *binder, Bound *pending, Type *type) {

@@ -79,6 +79,13 @@ Bound *fold_decimal(Bound *result, const Bound *operands) {
     return result;
 }
 
+Bound *require_folded(Binder *binder, Bound *constant) {
+    if (constant->kind == BOUND_CONSTANT || is_error(constant) || type_is(constant->type, KNOWN_DECIMAL))
+        return constant;
+    return binder_error(binder, constant->span, ERROR_NOT_SUPPORTED,
+                        "a label, an enum value or a width that is worked out from a decimal");
+}
+
 enum { DECIMAL_LARGEST_SCALE = 28 };
 #define DECIMAL_LIMIT ((unsigned __int128)1 << 96)
 

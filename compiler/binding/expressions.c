@@ -214,5 +214,6 @@ Bound *bind_condition(Binder *binder, const Syntax *syntax) {
 
 Bound *bind_constant(Binder *binder, const Syntax *syntax, Type *type) {
     Bound *value = bind_as(binder, syntax, type);
-    return is_constant(value) || is_error(value) ? value : binder_error(binder, syntax->span, ERROR_CONSTANT_EXPECTED);
+    return is_constant(value) || is_error(value) ? require_folded(binder, value)
+                                                 : binder_error(binder, syntax->span, ERROR_CONSTANT_EXPECTED);
 }

@@ -152,7 +152,11 @@ static void offer_for_type(Search *search, Type *type) {
     Type *number = type_enum_underlying(type);
     if (operator_compares(op) || is_bitwise(op)) offer_built_in(search, type, type, type);
     if (!is_additive) return;
-    offer_built_in(search, type, number, type);
+    // A zero would fit both subtractions, and is taken for the enum unless it has the number's own type.
+    Bound *right = search->operands[1];
+    bool is_enum_zero =
+        op == OPERATOR_SUBTRACT && !type_same(right->type, number) && converts(search->binder, right, type);
+    if (!is_enum_zero) offer_built_in(search, type, number, type);
     offer_built_in(search, op == OPERATOR_ADD ? number : type, type, op == OPERATOR_ADD ? type : number);
 }
 

@@ -222,9 +222,21 @@ Bound *bind_unary(Binder *binder, const Syntax *syntax) {
     return least ? least : apply_operator(binder, token, bind_operand(binder, operand), NULL);
 }
 
+static bool is_utf8_text(const Syntax *syntax) {
+    if (syntax->kind != SYNTAX_BINARY) return syntax->kind == SYNTAX_LITERAL && syntax->literal.kind == LITERAL_UTF8;
+    return syntax->token == TOKEN_PLUS && is_utf8_text(syntax->as.binary.right) && is_utf8_text(syntax->as.binary.left);
+}
+
+static Bound *join_utf8(Binder *binder, Bound *left, Bound *right) {
+    if (left->kind != BOUND_BUFFER || right->kind != BOUND_BUFFER) return left->kind == BOUND_BUFFER ? left : right;
+    BOUND_EACH (byte, right->as.buffer.items) build_append(binder->build, left->as.buffer.items, byte);
+    return left;
+}
+
 Bound *bind_binary(Binder *binder, const Syntax *syntax) {
     Bound *left = bind_operand(binder, syntax->as.binary.left);
     const Syntax *right = syntax->as.binary.right;
+    if (is_utf8_text(syntax)) return join_utf8(binder, left, bind_operand(binder, right));
     if (syntax->token == TOKEN_QUESTION_QUESTION)
         return bind_coalesce(binder, left, bind_operand_or_throw(binder, right));
     return apply_operator(binder, syntax->token, left, bind_operand(binder, right));

@@ -155,6 +155,7 @@ static Input *match_constant(Matcher *matcher, Input *input, TokenKind token, Bo
     constant = keeps_own_type ? settle(binder, constant) : convert(binder, constant, type);
     if (!is_constant(constant) && !is_error(constant))
         constant = binder_error(binder, span, ERROR_PATTERN_NOT_CONSTANT, type_display(type));
+    constant = require_folded(binder, constant);
     if (is_error(constant)) return failed_input(matcher);
     if (!is_text) input = narrow(matcher, input, constant->type, span, test);
     compare(matcher, input, token, constant, test);

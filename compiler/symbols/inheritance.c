@@ -164,6 +164,6 @@ Member *member_dispatch(Type *type, Member *method) {
     Member *found = member_find_override(type, method);
     bool is_inherited_by_struct = type->kind == TYPE_STRUCT && found->owner->definition != type->definition;
     if (is_inherited_by_struct && (name_is(found->name, "Equals") || name_is(found->name, "GetHashCode")))
-        return member_instantiate(synthesise_struct_override(type->definition, found), type->arguments);
+        return member_struct_default(type, found);
     return found;
 }

@@ -232,7 +232,6 @@ void synthesise_positional_properties(TypeDefinition *record);
 void synthesise_record_members(TypeDefinition *record, Name name);
 
 // template.c
-Member *synthesise_struct_override(TypeDefinition *definition, Member *inherited);
 Member *synthesise_entry(Member *main);
 
 // entry.c

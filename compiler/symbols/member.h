@@ -100,6 +100,9 @@ Member *member_original(Member *member);   // The end of that chain: the member 
 // NULL where nothing is declared for it, as with an array's interfaces or a primitive's operators.
 Member *member_dispatch(Type *type, Member *method);
 
+// What a struct has in place of `ValueType`'s `Equals` or `GetHashCode`: one that goes through its fields.
+Member *member_struct_default(Type *type, Member *inherited);
+
 // Instantiating. `arguments` is a whole list; the owner follows from its first part.
 Member *member_instantiate(Member *definition, TypeList arguments);
 Member *member_substitute(Member *member, TypeList arguments); // Applies `type_substitute` to its type arguments.

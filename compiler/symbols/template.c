@@ -108,7 +108,7 @@ Type *type_anonymous(Symbols *symbols, TypeList types, const Name *names) {
 
 // Members that no lookup finds.
 
-Member *synthesise_struct_override(TypeDefinition *definition, Member *inherited) {
+static Member *synthesise_struct_override(TypeDefinition *definition, Member *inherited) {
     bool is_equals = name_is(inherited->name, "Equals");
     Member **method = is_equals ? &definition->details->default_equals : &definition->details->default_hash;
     if (*method) return *method;
@@ -119,6 +119,10 @@ Member *synthesise_struct_override(TypeDefinition *definition, Member *inherited
     else
         WRITE(&template, "public override readonly int GetHashCode() => " SYNTHESISED ".FieldsHash<Self>(this);");
     return *method = template_finish(&template).items[0];
+}
+
+Member *member_struct_default(Type *type, Member *inherited) {
+    return member_instantiate(synthesise_struct_override(type->definition, inherited), type->arguments);
 }
 
 Member *synthesise_entry(Member *main) {
