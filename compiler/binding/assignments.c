@@ -18,6 +18,7 @@ Bound *assign_reference(Binder *binder, Bound *target, const Syntax *source) {
 
 static Bound *subscribe(Binder *binder, Bound *event, bool is_adding, Bound *handler) {
     Member *accessor = is_adding ? member_getter(event->member) : member_setter(event->member);
+    if (!accessor) return binder_failed(binder); // The event's declaration has been reported.
     Bound *call = build_call(binder->build, event->as.event.receiver, accessor,
                              BUILD_LIST(binder->build, convert(binder, handler, event->type)));
     call->flags |= event->flags & BOUND_IS_DIRECT;
