@@ -22,6 +22,7 @@ typedef enum {
 #define OPCODE(name, picture) OP_##name,
 #include "vm/opcodes.def"
 #undef OPCODE
+    OPCODE_COUNT
 } Opcode;
 
 // Each of these is added to the first opcode of a family.
@@ -51,6 +52,24 @@ typedef enum {
 } ComparisonForm;
 
 typedef enum { LOOP_TO_SLOT, LOOP_TO_CONSTANT, LOOP_TO_FIELD, LOOP_BY_SLOT, LOOP_FORM_COUNT } LoopForm;
+
+// Which operand an instruction takes straight from the one before: see forwarding.def.
+typedef enum { FORWARD_NONE, FORWARD_a, FORWARD_b, FORWARD_c, FORWARD_d, FORWARDING_COUNT } Forwarding;
+
+// Whether it computes a double into slot a, and so can forward it.
+static inline bool opcode_leaves_real(Opcode opcode) {
+    switch ((int)opcode) {
+#define FORMS(name)                                                                                                    \
+    case name ... name + ARITHMETIC_FROM_FIELD:                                                                        \
+    case name + ARITHMETIC_FROM_ELEMENT:
+        FORMS(OP_ADD_F64)
+        FORMS(OP_SUBTRACT_F64) FORMS(OP_MULTIPLY_F64) FORMS(OP_DIVIDE_F64)
+#undef FORMS
+            case OP_MULTIPLY_ADD_F64 ... OP_MULTIPLY_SUBTRACT_F64 : case OP_NEGATE_F64 : case OP_SQUARE_ROOT
+            : case OP_I32_TO_F64 : case OP_I64_TO_F64 : return true;
+    default: return false;
+    }
+}
 
 typedef struct Bytecode Bytecode;
 
@@ -168,13 +187,14 @@ Arena *vm_arena(Vm *vm);
 
 // Zeroed instructions, whose sites already name the code. It becomes the method's.
 Code *code_create(Vm *vm, Method *method, int instruction_count);
-void code_set_opcode(Vm *vm, Bytecode *instruction, Opcode opcode);
+// `previous` is the instruction before it, or NULL if control can come from elsewhere too.
+void code_set_opcode(Bytecode *instruction, Opcode opcode, const Bytecode *previous);
 
 // Makes `poll` the POLL for the backward jump whose target, already set, is kept at `jump`.
 void code_add_poll(Vm *vm, Bytecode *poll, const Bytecode **jump);
 
 // Whether a method's entry is the PREPARE that stands in for its code. That has no site.
-bool code_is_stub(Vm *vm, const Bytecode *entry);
+bool code_is_stub(const Bytecode *entry);
 
 // Ends the process over a limit that no script can be expected to recover from.
 _Noreturn void vm_give_up(const char *reason);

@@ -11,7 +11,7 @@ static uint32_t next_slot_offset(Vm *vm) {
 Method *method_create(Vm *vm, void *symbol) {
     Method *method = ARENA_NEW(&vm->arena, Method);
     Bytecode *stub = ARENA_NEW(&vm->arena, Bytecode);
-    *stub = (Bytecode){.handler = vm->handlers[OP_PREPARE], .x.method = method};
+    *stub = (Bytecode){.handler = interpreter_label(OP_PREPARE, FORWARD_NONE), .x.method = method};
     *method = (Method){.entry = stub, .symbol = symbol, .slot_offset = next_slot_offset(vm)};
     return method;
 }
@@ -41,15 +41,26 @@ Code *code_create(Vm *vm, Method *method, int instruction_count) {
     return code;
 }
 
-void code_set_opcode(Vm *vm, Bytecode *instruction, Opcode opcode) {
-    instruction->handler = vm->handlers[opcode];
+static const void *best_label(const Bytecode *instruction, Opcode opcode, const Bytecode *previous) {
+    if (previous && opcode_leaves_real(site_of(previous)->opcode)) {
+        const int32_t operands[] = {[FORWARD_a] = instruction->a, instruction->b, instruction->c, instruction->d};
+        for (Forwarding operand = FORWARD_a; operand < FORWARDING_COUNT; operand++) {
+            const void *label = interpreter_label(opcode, operand);
+            if (label && operands[operand] == previous->a) return label;
+        }
+    }
+    return interpreter_label(opcode, FORWARD_NONE);
+}
+
+void code_set_opcode(Bytecode *instruction, Opcode opcode, const Bytecode *previous) {
+    instruction->handler = best_label(instruction, opcode, previous);
     site_of(instruction)->opcode = opcode;
 }
 
-bool code_is_stub(Vm *vm, const Bytecode *entry) { return entry->handler == vm->handlers[OP_PREPARE]; }
+bool code_is_stub(const Bytecode *entry) { return entry->handler == interpreter_label(OP_PREPARE, FORWARD_NONE); }
 
 void code_add_poll(Vm *vm, Bytecode *poll, const Bytecode **jump) {
-    code_set_opcode(vm, poll, OP_POLL);
+    code_set_opcode(poll, OP_POLL, NULL);
     poll->x.target = *jump;
     poll->y.poll = ARENA_NEW(&vm->arena, LoopPoll);
     *poll->y.poll = (LoopPoll){.jump = jump, .instruction = poll};

@@ -41,7 +41,6 @@ struct Vm {
     Arena arena;
     Library library;
 
-    const void *const *handlers; // By opcode.
     VECTOR(Bytecode *) code_chunks;
     int code_chunk_used; // Instructions, in the last.
     Bytecode thread_end[2];
@@ -74,7 +73,8 @@ Method *vm_helper(Vm *vm, const char *name); // A method of System.VirtualMachin
 
 // Runs threads until the VM is stopped.
 void interpreter_run(Vm *vm);
-const void *const *interpreter_handlers(void);
+// The `handler` for an instruction. NULL if the opcode has no variant with that forwarding.
+const void *interpreter_label(Opcode opcode, Forwarding forwarding);
 
 // ---- code.c ----
 

@@ -32,9 +32,9 @@ static void on_collection(void *context, const GcEvent *event) {
 
 Vm *vm_create(const VmOptions *options, const VmHost *host) {
     Vm *vm = memory_resize(NULL, sizeof *vm);
-    *vm = (Vm){.options = *options, .host = *host, .handlers = interpreter_handlers()};
+    *vm = (Vm){.options = *options, .host = *host};
     vm->literal_texts.arena = &vm->arena;
-    vm->thread_end[1].handler = vm->handlers[OP_END_THREAD];
+    vm->thread_end[1].handler = interpreter_label(OP_END_THREAD, FORWARD_NONE);
     scheduler_create(vm);
 
     GcOptions heap_options = {.heap_limit = options->heap_limit,

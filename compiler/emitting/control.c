@@ -22,6 +22,8 @@ static Comparison comparison_of(const Instruction *instruction) {
     return operand_is_constant(comparison.left) ? mirrored(comparison) : comparison;
 }
 
+static bool tests_equality(Comparison comparison) { return comparison.condition <= CONDITION_NOT_EQUAL; }
+
 static Opcode comparison_opcode(Comparison comparison, ComparisonForm form) {
     static const Opcode first[] = {
         [LINEAR_U8] = OP_IF_EQUAL_U8,   [LINEAR_I32] = OP_IF_EQUAL_I32, [LINEAR_U32] = OP_IF_EQUAL_U32,
@@ -30,8 +32,6 @@ static Opcode comparison_opcode(Comparison comparison, ComparisonForm form) {
     };
     return first[comparison.type] + comparison.condition * COMPARISON_FORM_COUNT + form;
 }
-
-static bool tests_equality(Comparison comparison) { return comparison.condition <= CONDITION_NOT_EQUAL; }
 
 void select_compare(Emitter *emitter, Instruction *instruction) {
     Comparison comparison = comparison_of(instruction);
@@ -252,6 +252,7 @@ void select_call(Emitter *emitter, Instruction *call) {
     }
     reserve_outgoing(emitter, place.offset);
     add_step(emitter, step);
+    if (call->operation != IR_CALL) add_step(emitter, (Step){.opcode = OP_CALL_CACHE, .a = step.a});
 }
 
 void add_native_roots(Emitter *emitter, Roots *roots) {

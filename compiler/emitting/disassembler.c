@@ -26,8 +26,8 @@ static int index_of(const Listing *listing, const Bytecode *target) {
 }
 
 // A direct call leads to a method's code, or else to the instruction that will prepare it.
-static const Method *method_entered_at(const Listing *listing, const Bytecode *entry) {
-    return code_is_stub(listing->vm, entry) ? entry->x.method : site_of(entry)->code->method;
+static const Method *method_entered_at(const Bytecode *entry) {
+    return code_is_stub(entry) ? entry->x.method : site_of(entry)->code->method;
 }
 
 static void print_wide(const Listing *listing, char kind, WideOperand wide) {
@@ -40,7 +40,7 @@ static void print_wide(const Listing *listing, char kind, WideOperand wide) {
     case '&': fprintf(stream, "%p", wide.value.pointer); break;
     case '@': fprintf(stream, "%d", index_of(listing, wide.target)); break;
     case '!': fputs(method_name(listing->vm, wide.method), stream); break;
-    case '*': fputs(method_name(listing->vm, method_entered_at(listing, wide.target)), stream); break;
+    case '*': fputs(method_name(listing->vm, method_entered_at(wide.target)), stream); break;
     default: UNREACHABLE();
     }
 }

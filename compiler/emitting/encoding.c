@@ -172,7 +172,8 @@ static void link_jump(Encoder *encoder, const Bytecode **jump, const Block *from
 
 static void write_instruction(Encoder *encoder, Bytecode *instruction, const Encoded *encoded) {
     *instruction = encoded->bytecode;
-    code_set_opcode(encoder->emitter->vm, instruction, encoded->opcode);
+    bool follows_on = encoded->block && encoded->block == encoded[-1].block;
+    code_set_opcode(instruction, encoded->opcode, follows_on ? instruction - 1 : NULL);
     const Step *step = encoded->step;
     if (!step) return;
 
@@ -208,7 +209,8 @@ void encode_method(Emitter *emitter) {
     code->is_provisional = linear->is_provisional;
     code->exposes_references = exposes_references(emitter);
     encoder.next_poll = code->instructions + encoder.encoded.count;
-    VECTOR_EACH (encoded, encoder.encoded) write_instruction(&encoder, &code->instructions[encoded_index], &encoded);
+    for (int i = 0; i < encoder.encoded.count; i++)
+        write_instruction(&encoder, &code->instructions[i], &encoder.encoded.items[i]);
     site_of(code->instructions)->map = stack_map(&encoder, emitter->plans[0].roots, linear->parameter_count);
     write_clauses(&encoder);
 }

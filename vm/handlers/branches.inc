@@ -15,50 +15,61 @@
     HANDLER(name) { BRANCH_IF(condition); }
 
 // Memory holds a `stored`, and is compared as a `type`.
-#define COMPARISONS(TEST, TYPE, type, stored)                                                                          \
-    BRANCH(IF_##TEST##_##TYPE, TEST(SLOT(a).type, SLOT(b).type))                                                       \
-    BRANCH(IF_##TEST##_##TYPE##_CONSTANT, TEST(SLOT(a).type, pc->y.value.type))                                        \
-    BRANCH(IF_FIELD_##TEST##_##TYPE, TEST(*FIELD(stored), SLOT(a).type))                                               \
+#define HANDLE_COMPARISONS(TEST, TYPE, type, stored)                                                                   \
+    BRANCH(IF_##TEST##_##TYPE, TEST(READ(a).type, READ(b).type))                                                       \
+    BRANCH(IF_##TEST##_##TYPE##_CONSTANT, TEST(READ(a).type, pc->y.value.type))                                        \
+    BRANCH(IF_FIELD_##TEST##_##TYPE, TEST(*FIELD(stored), READ(a).type))                                               \
     BRANCH(IF_FIELD_##TEST##_##TYPE##_CONSTANT, TEST(*FIELD(stored), (type)pc->d))                                     \
-    BRANCH(IF_ELEMENT_##TEST##_##TYPE, TEST(*ELEMENT(stored), SLOT(a).type))                                           \
+    BRANCH(IF_ELEMENT_##TEST##_##TYPE, TEST(*ELEMENT(stored), READ(a).type))                                           \
     BRANCH(IF_ELEMENT_##TEST##_##TYPE##_CONSTANT, TEST(*ELEMENT(stored), (type)pc->d))                                 \
-    COMPUTE(IS_##TEST##_##TYPE, i32, TEST(SLOT(b).type, SLOT(c).type))                                                 \
-    COMPUTE(IS_##TEST##_##TYPE##_CONSTANT, i32, TEST(SLOT(b).type, pc->y.value.type))
+    COMPUTE(IS_##TEST##_##TYPE, i32, TEST(READ(b).type, READ(c).type))                                                 \
+    COMPUTE(IS_##TEST##_##TYPE##_CONSTANT, i32, TEST(READ(b).type, pc->y.value.type))
 
-#define CONDITIONS(FAMILY, TYPE, type)                                                                                 \
+#define HANDLE_CONDITIONS(FAMILY, TYPE, type)                                                                          \
     FAMILY(EQUAL, TYPE, type, type)                                                                                    \
     FAMILY(NOT_EQUAL, TYPE, type, type)                                                                                \
     FAMILY(LESS, TYPE, type, type)                                                                                     \
     FAMILY(LESS_OR_EQUAL, TYPE, type, type)                                                                            \
     FAMILY(GREATER, TYPE, type, type)                                                                                  \
     FAMILY(GREATER_OR_EQUAL, TYPE, type, type)
-#define REAL_CONDITIONS(TYPE, type)                                                                                    \
-    CONDITIONS(COMPARISONS, TYPE, type)                                                                                \
-    COMPARISONS(NOT_LESS, TYPE, type, type)                                                                            \
-    COMPARISONS(NOT_LESS_OR_EQUAL, TYPE, type, type)                                                                   \
-    COMPARISONS(NOT_GREATER, TYPE, type, type)                                                                         \
-    COMPARISONS(NOT_GREATER_OR_EQUAL, TYPE, type, type)
-CONDITIONS(COMPARISONS, I32, i32)
-CONDITIONS(COMPARISONS, U32, u32)
-CONDITIONS(COMPARISONS, I64, i64)
-CONDITIONS(COMPARISONS, U64, u64)
-REAL_CONDITIONS(F32, f32)
-REAL_CONDITIONS(F64, f64)
-COMPARISONS(EQUAL, U8, i32, u8)
-COMPARISONS(NOT_EQUAL, U8, i32, u8)
+#define HANDLE_REAL_CONDITIONS(TYPE, type)                                                                             \
+    HANDLE_CONDITIONS(HANDLE_COMPARISONS, TYPE, type)                                                                  \
+    HANDLE_COMPARISONS(NOT_LESS, TYPE, type, type)                                                                     \
+    HANDLE_COMPARISONS(NOT_LESS_OR_EQUAL, TYPE, type, type)                                                            \
+    HANDLE_COMPARISONS(NOT_GREATER, TYPE, type, type)                                                                  \
+    HANDLE_COMPARISONS(NOT_GREATER_OR_EQUAL, TYPE, type, type)
+HANDLE_CONDITIONS(HANDLE_COMPARISONS, I32, i32)
+HANDLE_CONDITIONS(HANDLE_COMPARISONS, U32, u32)
+HANDLE_CONDITIONS(HANDLE_COMPARISONS, I64, i64)
+HANDLE_CONDITIONS(HANDLE_COMPARISONS, U64, u64)
+HANDLE_REAL_CONDITIONS(F32, f32)
+HANDLE_REAL_CONDITIONS(F64, f64)
+HANDLE_COMPARISONS(EQUAL, U8, i32, u8)
+HANDLE_COMPARISONS(NOT_EQUAL, U8, i32, u8)
+
+// The next round cannot start until its address has been loaded, unless the processor can guess it. It guesses
+// branches, so this branches on whether the loop is the same as last time.
+static inline Flow repeat_loop(Cursor *cursor) {
+    const Bytecode *target = cursor->pc->x.target;
+    if (UNLIKELY(!is_opaquely_equal(target, cursor->loop))) {
+        __asm__ volatile(""); // Keeps this a branch.
+        cursor->loop = target;
+    }
+    GO(cursor->loop);
+}
 
 #define LOOP(name, TEST, step, limit)                                                                                  \
     HANDLER(name) {                                                                                                    \
         int32_t counter = (int32_t)(SLOT(a).u32 + (step));                                                             \
         SET(i32, counter);                                                                                             \
-        BRANCH_IF(TEST(counter, limit));                                                                               \
+        return LIKELY(TEST(counter, limit)) ? repeat_loop(cursor) : FLOW_NEXT;                                         \
     }
-#define LOOPS(TEST, TYPE, type, stored)                                                                                \
-    LOOP(LOOP_##TEST##_##TYPE, TEST, pc->d, SLOT(b).type)                                                              \
+#define HANDLE_LOOPS(TEST, TYPE, type, stored)                                                                         \
+    LOOP(LOOP_##TEST##_##TYPE, TEST, pc->d, READ(b).type)                                                              \
     LOOP(LOOP_##TEST##_##TYPE##_CONSTANT, TEST, pc->d, pc->b)                                                          \
     LOOP(LOOP_##TEST##_##TYPE##_FIELD, TEST, pc->d, *FIELD(stored))                                                    \
-    LOOP(LOOP_##TEST##_##TYPE##_STRIDE, TEST, SLOT(d).u32, SLOT(b).type)
-CONDITIONS(LOOPS, I32, i32)
+    LOOP(LOOP_##TEST##_##TYPE##_STRIDE, TEST, SLOT(d).u32, READ(b).type)
+HANDLE_CONDITIONS(HANDLE_LOOPS, I32, i32)
 
 HANDLER(NOTHING) { NEXT(); }
 
@@ -71,8 +82,8 @@ HANDLER(SWITCH) {
 }
 
 HANDLER(POLL) {
-    if (UNLIKELY(!scheduler->is_polling)) scheduler_rest_poll(vm, pc->y.poll);
-    if (!turn_is_over(scheduler)) GO(pc->x.target);
+    if (UNLIKELY(!vm->scheduler.is_polling)) scheduler_rest_poll(vm, pc->y.poll);
+    if (!turn_is_over(&vm->scheduler)) GO(pc->x.target);
     SAVE(pc->x.target);
     scheduler_preempt(vm);
     CONTINUE();

@@ -1,70 +1,99 @@
 // Calls, returns and exceptions.
 
 // One comparison notices both a full stack and a scheduler that wants calls counted.
-#define ENTER(entry)                                                                                                   \
-    const Bytecode *callee = (entry);                                                                                  \
-    uint64_t distance = (uint32_t)pc->b;                                                                               \
-    frame += distance;                                                                                                 \
-    frame_header(frame)->call = pc;                                                                                    \
-    frame_header(frame)->link = distance;                                                                              \
-    pc = callee;                                                                                                       \
-    if (UNLIKELY(frame >= scheduler->call_limit)) goto enter_slowly;                                                   \
-    GO(pc)
+static inline Flow enter(Vm *vm, Cursor *cursor, const Bytecode *call, const Bytecode *entry) {
+    uint64_t distance = (uint32_t)cursor->pc->b;
+    cursor->frame += distance;
+    cursor->pc = entry;
+    frame_header(cursor->frame)->call = call;
+    frame_header(cursor->frame)->link = distance;
+    return UNLIKELY(cursor->frame >= vm->scheduler.call_limit) ? FLOW_ENTER : FLOW_JUMP;
+}
 
-#define CALLS(name, ...)                                                                                               \
-    HANDLER(MOVE_AND_##name) {                                                                                         \
-        SLOT(c) = SLOT(d);                                                                                             \
-        __VA_ARGS__;                                                                                                   \
-    }                                                                                                                  \
-    HANDLER(name) { __VA_ARGS__; }
+HANDLER(CALL) { return enter(vm, cursor, pc, pc->x.target); }
 
-CALLS(CALL, ENTER(pc->x.target))
+HANDLER(CALL_INSTANCE) {
+    FAULT_IF(!SLOT(b).object, NULL_REFERENCE);
+    return enter(vm, cursor, pc, pc->x.target);
+}
 
-CALLS(CALL_INSTANCE, FAULT_IF(!SLOT(b).object, null_reference); ENTER(pc->x.target))
+// The first final code that a call reaches stays in its cache. A hit lets the processor run ahead into the callee
+// without waiting for the chain of loads that leads there.
+static inline Flow enter_and_cache(Vm *vm, Cursor *cursor, const void *key, const Bytecode *entry) {
+    Bytecode *cache = (Bytecode *)cursor->pc + 1;
+    if (UNLIKELY(!cache->y.value.pointer) && !code_is_stub(entry)) {
+        cache->y.value.pointer = (void *)key;
+        cache->x.target = entry;
+    }
+    return enter(vm, cursor, cache, entry);
+}
 
-CALLS(CALL_VIRTUAL, {
+HANDLER(CALL_VIRTUAL) {
     const MethodTable *table = NOT_NULL(SLOT(b).object)->table;
+    if (LIKELY(table == pc[1].y.table)) return enter(vm, cursor, pc + 1, pc[1].x.target);
     Method *declaration = pc->x.method;
     const VirtualSlot *slot = (const VirtualSlot *)((const char *)table + declaration->slot_offset);
-    ENTER(LIKELY(slot->declaration == declaration) ? slot->entry : method_dispatch(vm, table, declaration));
-})
+    if (LIKELY(slot->declaration == declaration)) return enter_and_cache(vm, cursor, table, slot->entry);
+    return enter(vm, cursor, pc + 1, method_dispatch(vm, table, declaration));
+}
 
-CALLS(CALL_DELEGATE, {
+HANDLER(CALL_DELEGATE) {
     const Delegate *delegate = NOT_NULL(SLOT(b).pointer);
+    const Method *method = delegate->method;
     SLOT(b).object = delegate->target;
-    ENTER(delegate->method->entry);
-})
+    if (LIKELY(method == pc[1].y.method)) return enter(vm, cursor, pc + 1, pc[1].x.target);
+    return enter_and_cache(vm, cursor, method, method->entry);
+}
 
-CALLS(CALL_NATIVE, {
+HANDLER(CALL_CACHE) { UNREACHABLE(); }
+
+HANDLER(CALL_NATIVE) {
     NativeCall call = {vm, &SLOT(b), &SLOT(a)};
+    Thread *thread = vm->scheduler.current;
     SAVE(pc + 1);
     pc->x.method->native(&call);
+    if (LIKELY(vm->scheduler.current == thread && thread->resume == pc + 1 && !vm->is_stopped)) NEXT();
     CONTINUE();
-})
+}
 
-enter_slowly:
-    if (frame >= scheduler->current->stack_limit) goto stack_overflow;
-    if (!turn_is_over(scheduler) || pc->handler == &&handle_PREPARE || site_of(pc)->code->method->is_library) GO(pc);
+#define MOVE_AND(name)                                                                                                 \
+    HANDLER(MOVE_AND_##name) {                                                                                         \
+        SLOT(c) = SLOT(d);                                                                                             \
+        return handle_##name(vm, cursor, pc, frame, forwarded);                                                        \
+    }
+MOVE_AND(CALL)
+MOVE_AND(CALL_INSTANCE)
+MOVE_AND(CALL_VIRTUAL)
+MOVE_AND(CALL_DELEGATE)
+MOVE_AND(CALL_NATIVE)
+
+// The frame that does not fit is left out of the trace.
+static Flow overflow_stack(Vm *vm, const Bytecode *pc, char *frame) {
+    SAVE(NULL);
+    Thread *thread = vm->scheduler.current;
+    if (!frame_step_out(&thread->top)) thread->top.slots = NULL;
+    trace_report_stack_overflow(vm, thread);
+    CONTINUE();
+}
+
+// What follows FLOW_ENTER.
+static inline Flow enter_slowly(Vm *vm, const Bytecode *pc, char *frame) {
+    if (frame >= vm->scheduler.current->stack_limit) return overflow_stack(vm, pc, frame);
+    if (!turn_is_over(&vm->scheduler) || code_is_stub(pc) || site_of(pc)->code->method->is_library) return FLOW_JUMP;
     pc--;
     SAVE(pc + 1);
     scheduler_preempt(vm);
     CONTINUE();
-
-HANDLER(CHECK_STACK) {
-    if (pc->d < scheduler->current->stack_limit - frame) NEXT();
-    goto stack_overflow;
 }
 
-stack_overflow:
-    SAVE(NULL);
-    if (!frame_step_out(&scheduler->current->top)) scheduler->current->top.slots = NULL;
-    trace_report_stack_overflow(vm, scheduler->current);
-    return handlers;
+HANDLER(CHECK_STACK) {
+    return pc->d < vm->scheduler.current->stack_limit - frame ? FLOW_NEXT : overflow_stack(vm, pc, frame);
+}
 
 // Once there is final code, the call that came here goes straight to it.
 HANDLER(PREPARE) {
     Method *method = pc->x.method;
-    if (!method_prepare(vm, method)) return handlers;
+    if (!method_prepare(vm, method)) CONTINUE();
     Bytecode *call = (Bytecode *)frame_header(frame)->call;
     if (call->x.target == pc) call->x.target = method->entry;
     GO(code_entry(method->code));
@@ -75,28 +104,33 @@ HANDLER(FIND_VIRTUAL) {
     NEXT();
 }
 
-#define LEAVE() (pc = frame_header(frame)->call, frame -= frame_header(frame)->distance)
-#define RETURN(name, value)                                                                                            \
-    HANDLER(name) {                                                                                                    \
-        Slot result = (value);                                                                                         \
-        LEAVE();                                                                                                       \
-        SLOT(a) = result;                                                                                              \
-        NEXT();                                                                                                        \
-    }
-RETURN(RETURN, SLOT(a))
-RETURN(RETURN_CONSTANT, pc->x.value)
+// Returns where the result goes.
+static inline void *leave(Cursor *cursor) {
+    const FrameHeader *header = frame_header(cursor->frame);
+    cursor->pc = header->call;
+    cursor->frame -= header->distance;
+    return cursor->frame + cursor->pc++->a;
+}
+
+HANDLER(RETURN) {
+    Slot result = SLOT(a);
+    *(Slot *)leave(cursor) = result;
+    return FLOW_JUMP;
+}
+
+HANDLER(RETURN_CONSTANT) {
+    *(Slot *)leave(cursor) = pc->x.value;
+    return FLOW_JUMP;
+}
 
 HANDLER(RETURN_BLOCK) {
-    const char *result = frame + pc->a;
-    size_t size = pc->d;
-    LEAVE();
-    copy_block(frame + pc->a, result, size);
-    NEXT();
+    copy_block(leave(cursor), frame + pc->a, pc->d);
+    return FLOW_JUMP;
 }
 
 HANDLER(RETURN_NOTHING) {
-    LEAVE();
-    NEXT();
+    leave(cursor);
+    return FLOW_JUMP;
 }
 
 #define OUT_OF_LINE(name, statement)                                                                                   \

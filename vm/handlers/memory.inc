@@ -16,7 +16,7 @@ COMPUTE(CONSTANT, u64, pc->x.value.u64)
     }
 
 // ACCESS(name, type, place) is the handler for one mode.
-#define ADDRESS_MODES(ACCESS, name, type)                                                                              \
+#define HANDLE_ADDRESS_MODES(ACCESS, name, type)                                                                       \
     ACCESS(name##_FIELD, type, FIELD(type))                                                                            \
     ACCESS(name##_ELEMENT, type, ELEMENT_AT(type, SLOT(c).u32 + pc->d))                                                \
     ACCESS(name##_ELEMENT_AT, type, ELEMENT_AT(type, pc->c))                                                           \
@@ -26,26 +26,27 @@ COMPUTE(CONSTANT, u64, pc->x.value.u64)
 #define LOAD(name, type, place) COMPUTE(name, i64, (int64_t)(*(place)))
 #define STORE(name, type, place) PERFORM(name, *(place) = (type)SLOT(a).u64)
 #define STORE_CONSTANT(name, type, place) PERFORM(name, *(place) = (type)pc->x.value.u64)
-#define STORE_OBJECT(name, type, place) PERFORM(name, gc_store(heap, (void **)(place), SLOT(a).object))
-#define STORES(bits)                                                                                                   \
-    ADDRESS_MODES(STORE, STORE_##bits, u##bits) ADDRESS_MODES(STORE_CONSTANT, STORE_##bits##_CONSTANT, u##bits)
-ADDRESS_MODES(LOAD, LOAD_I8, i8)
-ADDRESS_MODES(LOAD, LOAD_U8, u8)
-ADDRESS_MODES(LOAD, LOAD_I16, i16)
-ADDRESS_MODES(LOAD, LOAD_U16, u16)
-ADDRESS_MODES(LOAD, LOAD_32, u32)
-ADDRESS_MODES(LOAD, LOAD_64, u64)
-STORES(8)
-STORES(16)
-STORES(32)
-STORES(64)
-ADDRESS_MODES(STORE_OBJECT, STORE_OBJECT, u64)
+#define STORE_OBJECT(name, type, place) PERFORM(name, gc_store(vm->heap, (void **)(place), SLOT(a).object))
+#define HANDLE_STORES(bits)                                                                                            \
+    HANDLE_ADDRESS_MODES(STORE, STORE_##bits, u##bits)                                                                 \
+    HANDLE_ADDRESS_MODES(STORE_CONSTANT, STORE_##bits##_CONSTANT, u##bits)
+HANDLE_ADDRESS_MODES(LOAD, LOAD_I8, i8)
+HANDLE_ADDRESS_MODES(LOAD, LOAD_U8, u8)
+HANDLE_ADDRESS_MODES(LOAD, LOAD_I16, i16)
+HANDLE_ADDRESS_MODES(LOAD, LOAD_U16, u16)
+HANDLE_ADDRESS_MODES(LOAD, LOAD_32, u32)
+HANDLE_ADDRESS_MODES(LOAD, LOAD_64, u64)
+HANDLE_STORES(8)
+HANDLE_STORES(16)
+HANDLE_STORES(32)
+HANDLE_STORES(64)
+HANDLE_ADDRESS_MODES(STORE_OBJECT, STORE_OBJECT, u64)
 
 HANDLER(STORE_COVARIANT) {
     void **element = (void **)ELEMENT(u64);
     Object *value = SLOT(a).object;
-    FAULT_IF(value && !is_instance(vm, value, SLOT(b).array->table->is.element), array_type_mismatch);
-    gc_store(heap, element, value);
+    FAULT_IF(value && !is_instance(vm, value, SLOT(b).array->table->is.element), ARRAY_TYPE_MISMATCH);
+    gc_store(vm->heap, element, value);
     NEXT();
 }
 
@@ -61,7 +62,7 @@ HANDLER(STORE_BLOCK_OBJECTS) {
     copy_block(place, frame + pc->a, pc->d);
     for (int i = 0; i < table->reference_count; i++) {
         void **slot = (void **)(place + table->references[i].offset);
-        gc_barrier(heap, slot, *slot);
+        gc_barrier(vm->heap, slot, *slot);
     }
     NEXT();
 }
@@ -75,7 +76,7 @@ HANDLER(LOAD_CHARACTER) {
 PERFORM(FRAME_ADDRESS, SLOT(a).pointer = frame + pc->b)
 COMPUTE(INDEX_32, u64, SLOT(b).u64 + (uint64_t)SLOT(c).i32 * pc->d)
 COMPUTE(INDEX_64, u64, SLOT(b).u64 + SLOT(c).u64 * pc->d)
-PERFORM(THREAD_STATICS, SLOT(a).pointer = thread_statics(scheduler->current, pc->x.table))
+PERFORM(THREAD_STATICS, SLOT(a).pointer = thread_statics(vm->scheduler.current, pc->x.table))
 
 HANDLER(ELEMENT_ADDRESS) {
     Array *array = NOT_NULL(SLOT(b).array);
@@ -100,6 +101,6 @@ HANDLER(ELEMENT_ADDRESS_N) {
     NEXT();
 }
 
-PERFORM(CHECK_NULL, FAULT_IF(!SLOT(b).pointer, null_reference))
-PERFORM(CHECK_INDEX, FAULT_IF(SLOT(c).u32 >= SLOT(d).u32, index_out_of_range))
-PERFORM(CHECK_ELEMENT_TYPE, FAULT_IF(SLOT(b).array->table->is.element != pc->x.table, array_type_mismatch))
+PERFORM(CHECK_NULL, FAULT_IF(!SLOT(b).pointer, NULL_REFERENCE))
+PERFORM(CHECK_INDEX, FAULT_IF(SLOT(c).u32 >= SLOT(d).u32, INDEX_OUT_OF_RANGE))
+PERFORM(CHECK_ELEMENT_TYPE, FAULT_IF(SLOT(b).array->table->is.element != pc->x.table, ARRAY_TYPE_MISMATCH))
