@@ -214,3 +214,11 @@ Test(symbols, endless_ancestry_is_refused) {
     expect_message(interfaces, "more than 500 interfaces");
     arena_free(&arena);
 }
+
+Test(symbols, the_library_breaks_no_rule_of_declarations) {
+    Table table;
+    create(&table);
+    cr_assert_gt(symbols_declare_library(table.symbols).types.count, KNOWN_COUNT);
+    cr_assert_eq(table.diagnostics.errors.count, 0, "%s", printed(&table, table.diagnostics));
+    arena_free(&table.arena);
+}
