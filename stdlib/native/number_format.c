@@ -148,16 +148,6 @@ static bool write_number(NumberWriter *writer, Number *number, Format format, Ch
     }
 }
 
-// Each of these natives ends with the same three arguments: the format, the symbols and the destination.
-static NumberWriter writer_after(const NativeCall *call, int format_slot) {
-    NativeSpan destination = native_span(call, format_slot + 3);
-    return (NumberWriter){destination.data, destination.length, 0, call->arguments[format_slot + 2].array};
-}
-
-static void return_length(NativeCall *call, const NumberWriter *writer, bool is_known_format) {
-    call->result->i32 = !is_known_format ? -1 : writer->length < INT32_MAX ? writer->length : INT32_MAX;
-}
-
 static void write_bits(NumberWriter *writer, uint64_t value, int digit_bits, Format format) {
     int count = (64 - __builtin_clzll(value | 1) + digit_bits - 1) / digit_bits;
     write_zeros(writer, (int64_t)format.precision - count);
@@ -167,39 +157,41 @@ static void write_bits(NumberWriter *writer, uint64_t value, int digit_bits, For
     }
 }
 
-void native_number_format_integer(NativeCall *call) {
-    uint64_t value = call->arguments[0].u64;
-    bool negative = call->arguments[2].i32 && (int64_t)value < 0, is_known = true;
-    Format format = parse_format(chars_argument(call, 3));
-    NumberWriter writer = writer_after(call, 3);
+// Each writes the value that a call's first slots hold, and returns false if the format is unknown.
+typedef bool (*ValueWriter)(NumberWriter *writer, const Slot *arguments, Chars format_text);
+
+static bool write_integer(NumberWriter *writer, const Slot *arguments, Chars format_text) {
+    uint64_t value = arguments[0].u64;
+    bool negative = arguments[2].i32 && (int64_t)value < 0;
+    Format format = parse_format(format_text);
     if (format.letter == 'X' || format.letter == 'B') {
-        write_bits(&writer, value & UINT64_MAX >> (64 - call->arguments[1].i32), format.letter == 'X' ? 4 : 1, format);
-    } else if (format.letter == 'D' || (format.letter == 'G' && format.precision <= 0)) {
+        write_bits(writer, value & UINT64_MAX >> (64 - arguments[1].i32), format.letter == 'X' ? 4 : 1, format);
+        return true;
+    }
+    if (format.letter == 'D' || (format.letter == 'G' && format.precision <= 0)) {
         IntegerText room;
         Chars digits = integer_text(&room, negative ? -value : value, false);
-        if (negative) write_symbol(&writer, SYMBOL_NEGATIVE_SIGN);
-        write_zeros(&writer, (int64_t)format.precision - digits.length);
-        write_chars(&writer, digits);
-    } else {
-        Number number;
-        number_from_integer(&number, negative, negative ? -value : value, 0);
-        is_known = write_number(&writer, &number, format, chars_argument(call, 3), DECIMAL_DIGITS);
+        if (negative) write_symbol(writer, SYMBOL_NEGATIVE_SIGN);
+        write_zeros(writer, (int64_t)format.precision - digits.length);
+        write_chars(writer, digits);
+        return true;
     }
-    return_length(call, &writer, is_known);
+    Number number;
+    number_from_integer(&number, negative, negative ? -value : value, 0);
+    return write_number(writer, &number, format, format_text, DECIMAL_DIGITS);
 }
 
-void native_number_format_floating(NativeCall *call) {
-    double value = call->arguments[0].f64;
-    int bits = call->arguments[1].i32;
-    NumberWriter writer = writer_after(call, 2);
+static bool write_floating(NumberWriter *writer, const Slot *arguments, Chars format_text) {
+    double value = arguments[0].f64;
+    int bits = arguments[1].i32;
     if (!isfinite(value)) {
-        write_symbol(&writer, isnan(value) ? SYMBOL_NAN
-                              : value > 0  ? SYMBOL_POSITIVE_INFINITY
-                                           : SYMBOL_NEGATIVE_INFINITY);
-        return return_length(call, &writer, true);
+        write_symbol(writer, isnan(value) ? SYMBOL_NAN
+                             : value > 0  ? SYMBOL_POSITIVE_INFINITY
+                                          : SYMBOL_NEGATIVE_INFINITY);
+        return true;
     }
 
-    Format format = parse_format(chars_argument(call, 2));
+    Format format = parse_format(format_text);
     Number number;
     if (format.letter == 'R') format.precision = NO_PRECISION;
     if (format.letter == 'R' || (format.letter == 'G' && format.precision <= 0))
@@ -209,34 +201,63 @@ void native_number_format_floating(NativeCall *call) {
 
     // A custom format sees only the digits that the type always has right.
     if (format.letter == CUSTOM) number_round(&number, bits == 32 ? 7 : 15, TIES_TO_EVEN);
-    return_length(call, &writer, write_number(&writer, &number, format, chars_argument(call, 2), bits == 32 ? 9 : 17));
+    return write_number(writer, &number, format, format_text, bits == 32 ? 9 : 17);
 }
 
-void native_number_format_decimal(NativeCall *call) {
-    Decimal value = decimal_load(&call->arguments[0]);
-    Format format = parse_format(chars_argument(call, 2));
-    NumberWriter writer = writer_after(call, 2);
+static bool write_decimal(NumberWriter *writer, const Slot *arguments, Chars format_text) {
+    Decimal value = decimal_load(arguments);
+    Format format = parse_format(format_text);
     Number number;
     number_from_integer(&number, value.negative, value.magnitude, value.scale);
     if ((format.letter == 'G' || format.letter == 'R') && format.precision == NO_PRECISION)
         format = (Format){.letter = 'F', .precision = value.scale};
-    int full_precision = number.count > number.point ? number.count : number.point;
-    return_length(call, &writer, write_number(&writer, &number, format, chars_argument(call, 2), full_precision));
+    return write_number(writer, &number, format, format_text,
+                        number.count > number.point ? number.count : number.point);
 }
 
 // A BigInteger's digits run on past the end of the struct, as far as they need.
-void native_number_format_digits(NativeCall *call) {
-    Chars digits = chars_of(call->arguments[0].string);
+static bool write_big_integer(NumberWriter *writer, const Slot *arguments, Chars format_text) {
+    Chars digits = chars_of(arguments[0].string);
     Number *number = memory_resize(NULL, sizeof *number + digits.length);
     int count = digits.at[0] == '0' ? 0 : digits.length;
-    *number = (Number){.negative = call->arguments[1].i32, .count = count, .point = count};
+    *number = (Number){.negative = arguments[1].i32, .count = count, .point = count};
     uint8_t *values = number->digits;
     for (int i = 0; i < count; i++) values[i] = digits.at[i] - '0';
-    NumberWriter writer = writer_after(call, 2);
-    Chars format = chars_argument(call, 2);
-    return_length(call, &writer, write_number(&writer, number, parse_format(format), format, count));
+    bool is_known = write_number(writer, number, parse_format(format_text), format_text, count);
     free(number);
+    return is_known;
 }
+
+// From `slot` on, the arguments are the format as a span, the symbols and the destination.
+static void format_into_span(NativeCall *call, ValueWriter write_value, int slot) {
+    NativeSpan destination = native_span(call, slot + 3);
+    NumberWriter writer = {destination.data, destination.length, 0, call->arguments[slot + 2].array};
+    bool is_known = write_value(&writer, call->arguments, chars_argument(call, slot));
+    call->result->i32 = !is_known ? -1 : writer.length < INT32_MAX ? writer.length : INT32_MAX;
+}
+
+// From `slot` on, they are the format as a string and the symbols. Only a long text has to be written twice.
+static void format_as_string(NativeCall *call, ValueWriter write_value, int slot) {
+    const Slot *arguments = call->arguments;
+    uint16_t units[128];
+    NumberWriter writer = {units, COUNT_OF(units), 0, arguments[slot + 1].array};
+    call->result->string = NULL;
+    if (!write_value(&writer, arguments, chars_of(arguments[slot].string))) return;
+    uint16_t *to = return_new_string(call, writer.length);
+    if (to && writer.length <= writer.capacity)
+        chars_copy(to, (Chars){units, writer.length});
+    else if (to)
+        write_value(&(NumberWriter){to, writer.length, 0, arguments[slot + 1].array}, arguments,
+                    chars_of(arguments[slot].string));
+}
+
+void native_number_format_integer(NativeCall *call) { format_into_span(call, write_integer, 3); }
+void native_number_format_floating(NativeCall *call) { format_into_span(call, write_floating, 2); }
+void native_number_format_decimal(NativeCall *call) { format_into_span(call, write_decimal, 2); }
+void native_number_integer_string(NativeCall *call) { format_as_string(call, write_integer, 3); }
+void native_number_floating_string(NativeCall *call) { format_as_string(call, write_floating, 2); }
+void native_number_format_digits(NativeCall *call) { format_as_string(call, write_big_integer, 2); }
+void native_number_decimal_string(NativeCall *call) { format_as_string(call, write_decimal, 2); }
 
 void native_number_to_string(NativeCall *call) {
     IntegerText room;

@@ -286,6 +286,10 @@ void native_text_buffer_append_character(NativeCall *call) {
 void native_text_buffer_append_string(NativeCall *call) { try_append(call, string_argument(call, 1)); }
 void native_text_buffer_append_span(NativeCall *call) { try_append(call, chars_argument(call, 1)); }
 
+void native_text_buffer_append_part(NativeCall *call) {
+    try_append(call, chars_slice(string_argument(call, 1), call->arguments[2].i32, call->arguments[3].i32));
+}
+
 void native_text_buffer_append_integer(NativeCall *call) {
     IntegerText room;
     try_append(call, integer_text(&room, call->arguments[1].u64, true));
