@@ -63,7 +63,8 @@ static inline bool opcode_leaves_real(Opcode opcode) {
     case name ... name + ARITHMETIC_FROM_FIELD:                                                                        \
     case name + ARITHMETIC_FROM_ELEMENT:
         FORMS(OP_ADD_F64)
-        FORMS(OP_SUBTRACT_F64) FORMS(OP_MULTIPLY_F64) FORMS(OP_DIVIDE_F64)
+        FORMS(OP_SUBTRACT_F64)
+        FORMS(OP_MULTIPLY_F64) FORMS(OP_DIVIDE_F64)
 #undef FORMS
             case OP_MULTIPLY_ADD_F64 ... OP_MULTIPLY_SUBTRACT_F64 : case OP_NEGATE_F64 : case OP_SQUARE_ROOT
             : case OP_I32_TO_F64 : case OP_I64_TO_F64 : return true;

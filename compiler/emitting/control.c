@@ -71,11 +71,15 @@ static bool is_plain_slot(const Emitter *emitter, Operand operand) {
     return !operand_is_constant(operand) && !register_is_addressed(emitter, operand.reg);
 }
 
+static bool fits_operand(Operand operand) {
+    return !operand_is_constant(operand) || (operand.integer > INT32_MIN && operand.integer <= INT32_MAX);
+}
+
 static bool branch_on_counter(Emitter *emitter, Comparison comparison, Step *step) {
-    if (comparison.type != LINEAR_I32) return false;
+    if (comparison.type != LINEAR_I32 && comparison.type != LINEAR_I64) return false;
     Instruction *stepping = emitter->group->previous;
     MemoryOperand limit = memory_operand(foldable(emitter, comparison.right));
-    bool loads_limit = limit.access && limit.access == stepping && !limit.is_element && limit.type == LINEAR_I32;
+    bool loads_limit = limit.access && limit.access == stepping && !limit.is_element && limit.type == comparison.type;
     if (loads_limit) stepping = stepping->previous;
     if (!steps_counter(emitter, stepping, comparison.left.reg)) return false;
 
@@ -83,6 +87,8 @@ static bool branch_on_counter(Emitter *emitter, Comparison comparison, Step *ste
     bool limit_is_constant = operand_is_constant(comparison.right);
     if (!limit_is_constant && !is_plain_slot(emitter, comparison.right)) return false;
     if (!operand_is_constant(stride) && (loads_limit || !is_plain_slot(emitter, stride))) return false;
+
+    if (!fits_operand(stride) || !fits_operand(comparison.right)) return false;
 
     if (loads_limit) fold(emitter, limit.access);
     absorb(emitter, stepping);
@@ -94,9 +100,10 @@ static bool branch_on_counter(Emitter *emitter, Comparison comparison, Step *ste
     else if (limit_is_constant)
         form = LOOP_TO_CONSTANT;
 
-    step->opcode = OP_LOOP_EQUAL_I32 + comparison.condition * LOOP_FORM_COUNT + form;
+    step->opcode = (comparison.type == LINEAR_I32 ? OP_LOOP_EQUAL_I32 : OP_LOOP_EQUAL_I64) +
+                   comparison.condition * LOOP_FORM_COUNT + form;
     step->a = place_of(comparison.left.reg);
-    uint32_t amount = stepping->operation == IR_ADD ? (uint32_t)stride.integer : -(uint32_t)stride.integer;
+    int64_t amount = stepping->operation == IR_ADD ? stride.integer : -stride.integer;
     step->d = form == LOOP_BY_SLOT ? place_of(stride.reg) : place_number((int32_t)amount);
     if (form == LOOP_TO_FIELD)
         memory_operand_address(emitter, limit, step);
@@ -144,16 +151,19 @@ static void branch_on_slots(Emitter *emitter, Comparison comparison, Step *step)
         step->b = operand_place(emitter, comparison.right);
 }
 
+static bool comes_next(const Emitter *emitter, const Block *block) {
+    return emitter->plans[emitter->block->index].next == block;
+}
+
 void add_jump(Emitter *emitter, const Block *target) {
-    if (target->index != emitter->block->index + 1) add_step(emitter, (Step){.opcode = OP_JUMP, .target = target});
+    if (!comes_next(emitter, target)) add_step(emitter, (Step){.opcode = OP_JUMP, .target = target});
 }
 
 void select_branch(Emitter *emitter, Instruction *branch) {
     const Block *block = emitter->block, *taken = block->successors[0], *other = block->successors[1];
     Comparison comparison = comparison_of(branch);
     // Fall into the next block if that is possible, and otherwise let the jump that closes a loop be the single step.
-    bool other_is_next = other->index == block->index + 1;
-    if (taken->index == block->index + 1 || (!other_is_next && other->index <= block->index)) {
+    if (comes_next(emitter, taken) || (!comes_next(emitter, other) && other->index <= block->index)) {
         comparison.condition = condition_negate(comparison.condition, comparison.type);
         taken = block->successors[1];
         other = block->successors[0];
@@ -176,7 +186,18 @@ void select_switch(Emitter *emitter, Instruction *instruction) {
     add_jump(emitter, emitter->block->successors[case_count]);
 }
 
+static bool return_field(Emitter *emitter, Operand value) {
+    MemoryOperand memory = memory_operand(foldable(emitter, value));
+    if (!memory.access || memory.is_element || memory.type < LINEAR_I32 || memory.type == LINEAR_STRUCT) return false;
+    fold(emitter, memory.access);
+    Step step = {.opcode = linear_size_of(memory.type) == sizeof(Slot) ? OP_RETURN_64_FIELD : OP_RETURN_32_FIELD};
+    memory_operand_address(emitter, memory, &step);
+    add_step(emitter, step);
+    return true;
+}
+
 void select_return(Emitter *emitter, Instruction *instruction) {
+    if (instruction->operand_count && return_field(emitter, instruction->operands[0])) return;
     Step step = {.opcode = OP_RETURN_NOTHING};
     if (instruction->operand_count && operand_is_constant(instruction->operands[0])) {
         step = (Step){.opcode = OP_RETURN_CONSTANT, .x = operand_constant(instruction->operands[0])};

@@ -62,6 +62,26 @@ static void survey_regions(Emitter *emitter) {
     }
 }
 
+// Blocks that only throw go last, so that the usual path falls through its checks.
+static void order_blocks(Emitter *emitter) {
+    const LinearMethod *linear = emitter->linear;
+    for (int i = linear->blocks.count - 1; i > 0; i--) {
+        const Block *block = linear->blocks.items[i];
+        bool only_throws = block->last->operation != IR_RETURN;
+        for (int j = 0; j < block->successor_count; j++)
+            only_throws &= emitter->plans[block->successors[j]->index].only_throws;
+        emitter->plans[i].only_throws = only_throws;
+    }
+    BlockPlan *last = emitter->plans;
+    for (int throwing = 0; throwing <= 1; throwing++) {
+        for (int i = 1; i < linear->blocks.count; i++) {
+            if (emitter->plans[i].only_throws != throwing) continue;
+            last->next = linear->blocks.items[i];
+            last = &emitter->plans[i];
+        }
+    }
+}
+
 static void extend_life(Emitter *emitter, Register reg, int time) {
     Variable *variable = &emitter->variables[reg];
     if (variable->borrowed.reg > 0) variable = &emitter->variables[variable->borrowed.reg];
@@ -178,6 +198,7 @@ void emit_method(Vm *vm, LinearMethod *linear) {
     survey_registers(&emitter);
     survey_regions(&emitter);
     find_views(&emitter);
+    order_blocks(&emitter);
 
     Walk walk = {.live = register_set_create(linear), .spent = register_set_create(linear)};
     for (int i = linear->blocks.count - 1; i >= 0; i--) select_block(&emitter, &walk, linear->blocks.items[i]);

@@ -202,7 +202,8 @@ void encode_method(Emitter *emitter) {
     VECTOR_PUSH(emitter->arena, &encoder.encoded, (Encoded){.opcode = OP_NOTHING});
     if (frame_size > FRAME_MARGIN)
         VECTOR_PUSH(emitter->arena, &encoder.encoded, (Encoded){.opcode = OP_CHECK_STACK, .bytecode.d = frame_size});
-    VECTOR_EACH (block, linear->blocks) lay_out_block(&encoder, block);
+    for (const Block *block = linear->blocks.items[0]; block; block = emitter->plans[block->index].next)
+        lay_out_block(&encoder, block);
 
     Code *code = encoder.code = code_create(emitter->vm, linear->method, encoder.encoded.count + encoder.poll_count);
     code->frame_size = frame_size;

@@ -246,10 +246,16 @@ void select_address(Emitter *emitter, Instruction *instruction) {
         step.opcode = OP_FRAME_ADDRESS;
         step.b = (Place){operands[0].reg, instruction->offset};
     } else if (instruction->operation == IR_INDEX && !operand_is_constant(operands[1])) {
+        Instruction *check = find_bounds_check(emitter, instruction);
+        if (check) absorb(emitter, check);
         step.opcode = linear_size_of(operands[1].type) == sizeof(int32_t) ? OP_INDEX_32 : OP_INDEX_64;
         step.b = operand_place(emitter, operands[0]);
         step.c = operand_place(emitter, operands[1]);
-        step.d = place_number(instruction->offset);
+        step.x.value.i64 = instruction->offset;
+        if (check) {
+            step.opcode = OP_SPAN_ADDRESS;
+            step.d = operand_place(emitter, check->operands[1]);
+        }
     } else {
         step.opcode = OP_ADD_64_CONSTANT;
         step.b = operand_place(emitter, operands[0]);

@@ -60,6 +60,8 @@ typedef struct {
     Steps steps;        // The last first.
     const Roots *roots; // At its start, if the VM may stop or enter there.
     bool needs_roots;
+    bool only_throws;  // Every path from it ends in a throw.
+    const Block *next; // In the code.
 } BlockPlan;
 
 // An argument that is computed straight into the frame of a call that the walk has passed.

@@ -58,18 +58,19 @@ static inline Flow repeat_loop(Cursor *cursor) {
     GO(cursor->loop);
 }
 
-#define LOOP(name, TEST, step, limit)                                                                                  \
+#define LOOP(name, TEST, type, step, limit)                                                                            \
     HANDLER(name) {                                                                                                    \
-        int32_t counter = (int32_t)(SLOT(a).u32 + (step));                                                             \
-        SET(i32, counter);                                                                                             \
+        type counter = (type)((uint64_t)SLOT(a).type + (step));                                                        \
+        SET(type, counter);                                                                                            \
         return LIKELY(TEST(counter, limit)) ? repeat_loop(cursor) : FLOW_NEXT;                                         \
     }
 #define HANDLE_LOOPS(TEST, TYPE, type, stored)                                                                         \
-    LOOP(LOOP_##TEST##_##TYPE, TEST, pc->d, READ(b).type)                                                              \
-    LOOP(LOOP_##TEST##_##TYPE##_CONSTANT, TEST, pc->d, pc->b)                                                          \
-    LOOP(LOOP_##TEST##_##TYPE##_FIELD, TEST, pc->d, *FIELD(stored))                                                    \
-    LOOP(LOOP_##TEST##_##TYPE##_STRIDE, TEST, SLOT(d).u32, READ(b).type)
+    LOOP(LOOP_##TEST##_##TYPE, TEST, type, pc->d, SLOT(b).type)                                                        \
+    LOOP(LOOP_##TEST##_##TYPE##_CONSTANT, TEST, type, pc->d, pc->b)                                                    \
+    LOOP(LOOP_##TEST##_##TYPE##_FIELD, TEST, type, pc->d, *FIELD(stored))                                              \
+    LOOP(LOOP_##TEST##_##TYPE##_STRIDE, TEST, type, SLOT(d).type, SLOT(b).type)
 HANDLE_CONDITIONS(HANDLE_LOOPS, I32, i32)
+HANDLE_CONDITIONS(HANDLE_LOOPS, I64, i64)
 
 HANDLER(NOTHING) { NEXT(); }
 

@@ -112,16 +112,16 @@ static inline void *leave(Cursor *cursor) {
     return cursor->frame + cursor->pc++->a;
 }
 
-HANDLER(RETURN) {
-    Slot result = SLOT(a);
-    *(Slot *)leave(cursor) = result;
-    return FLOW_JUMP;
-}
-
-HANDLER(RETURN_CONSTANT) {
-    *(Slot *)leave(cursor) = pc->x.value;
-    return FLOW_JUMP;
-}
+#define HANDLE_RETURN(name, value)                                                                                     \
+    HANDLER(name) {                                                                                                    \
+        uint64_t result = (value);                                                                                     \
+        ((Slot *)leave(cursor))->u64 = result;                                                                         \
+        return FLOW_JUMP;                                                                                              \
+    }
+HANDLE_RETURN(RETURN, SLOT(a).u64)
+HANDLE_RETURN(RETURN_CONSTANT, pc->x.value.u64)
+HANDLE_RETURN(RETURN_32_FIELD, *FIELD(u32))
+HANDLE_RETURN(RETURN_64_FIELD, *FIELD(u64))
 
 HANDLER(RETURN_BLOCK) {
     copy_block(leave(cursor), frame + pc->a, pc->d);

@@ -74,8 +74,9 @@ HANDLER(LOAD_CHARACTER) {
 }
 
 PERFORM(FRAME_ADDRESS, SLOT(a).pointer = frame + pc->b)
-COMPUTE(INDEX_32, u64, SLOT(b).u64 + (uint64_t)SLOT(c).i32 * pc->d)
-COMPUTE(INDEX_64, u64, SLOT(b).u64 + SLOT(c).u64 * pc->d)
+COMPUTE(INDEX_32, u64, SLOT(b).u64 + (uint64_t)SLOT(c).i32 * pc->x.value.u64)
+COMPUTE(INDEX_64, u64, SLOT(b).u64 + SLOT(c).u64 * pc->x.value.u64)
+COMPUTE(SPAN_ADDRESS, u64, SLOT(b).u64 + BELOW(SLOT(c).u32, SLOT(d).u32) * pc->x.value.u64)
 PERFORM(THREAD_STATICS, SLOT(a).pointer = thread_statics(vm->scheduler.current, pc->x.table))
 
 HANDLER(ELEMENT_ADDRESS) {
