@@ -2,7 +2,7 @@
 # make run        runs an example, or FILE=script.cs-lite with ARGS=...
 # make test       runs the unit suites and the golden cases; FILTER='lexer/*' picks some
 # make bench      times the benchmarks beside LuaJIT, Lua, Mono, and .NET if DOTNET_ROOT is set; ARGS=--help says more
-# make lint       checks the formatting and runs clang-tidy
+# make lint       checks the formatting and docs/library.md, which `make format` rewrites, and runs clang-tidy
 # VARIANT=debug   builds quickly and unoptimised in build/debug; VARIANT=sanitize adds ASan and UBSan in build/sanitize
 
 VARIANT ?= release
@@ -92,6 +92,12 @@ $(BUILD)/unit/%: $(BUILD)/objects/tests/unit/%.o $(TEST_SUPPORT) $(BUILD)/libcsl
 	@mkdir -p $(@D)
 	$(CC) $(ALL_LDFLAGS) -o $@ $^ -lcriterion $(LIBRARIES)
 
+$(BUILD)/library_manual: $(BUILD)/objects/tools/library_manual.o $(BUILD)/libcslite.a
+	$(CC) $(ALL_LDFLAGS) -o $@ $^ $(LIBRARIES)
+
+$(BUILD)/library.md: docs/library.md $(BUILD)/library_manual
+	{ sed '/^<!-- make format writes the rest/q' $<; $(BUILD)/library_manual; } > $@
+
 run:
 	@tools/install-packages build
 	@$(MAKE) -s -j$$(nproc) all >&2
@@ -109,11 +115,14 @@ bench:
 
 lint:
 	@tools/install-packages build test lint
+	@$(MAKE) -s -j$$(nproc) $(BUILD)/library.md
+	@diff docs/library.md $(BUILD)/library.md
 	@clang-format --dry-run -Werror $(LINTED)
 	@printf '%s\n' $(filter %.c,$(LINTED)) | \
 	    xargs -P$$(nproc) -I{} clang-tidy --quiet {} -- $(LANGUAGE) -fno-caret-diagnostics
 
-format:
+format: $(BUILD)/library.md
+	@cp $< docs/library.md
 	@clang-format -i $(LINTED)
 
 clean:

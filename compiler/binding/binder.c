@@ -113,7 +113,15 @@ Bound *binder_pending(Binder *binder, PendingKind kind, const Syntax *syntax, Ty
     return node;
 }
 
+// Whether a name that is no type's is a variable's.
+static bool names_variable(Binder *binder, const Syntax *name) {
+    return name->kind == SYNTAX_NAME && !name->as.simple.type_arguments && binder_find_local(binder, name->name) &&
+           !scope_find(binder->scope, name->name, 0, binder->diagnostics, name->span).type;
+}
+
 Type *binder_type(Binder *binder, const Syntax *syntax) {
+    if (names_variable(binder, syntax))
+        return binder_error(binder, syntax->span, ERROR_VARIABLE_AS_TYPE, syntax->name)->type;
     return scope_resolve_type(binder->scope, syntax, binder->diagnostics);
 }
 

@@ -291,7 +291,8 @@ static Bound *report_no_conversion(Binder *binder, Bound *value, Type *to, Expli
         return binder_error(binder, span,
                             to->kind == TYPE_PARAMETER ? ERROR_NULL_TO_TYPE_PARAMETER : ERROR_NULL_TO_VALUE_TYPE,
                             type_display(to));
-    if (!from || (is_pending(value, PENDING_TUPLE) && tuple_arity(value, NULL) == tuple_arity(NULL, to)))
+    if (!from || is_pending(value, PENDING_SWITCH) ||
+        (is_pending(value, PENDING_TUPLE) && tuple_arity(value, NULL) == tuple_arity(NULL, to)))
         return report_pending(binder, value, to);
     Type *lost = value->kind == BOUND_IF_PRESENT ? value->as.if_present.present->type : from;
     if (type_is(from, KNOWN_VOID) && lost != from)

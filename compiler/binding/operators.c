@@ -176,6 +176,8 @@ static Bound *try_null_test(Binder *binder, TokenKind token, Bound *left, Bound 
 
 static Bound *resolve_and_apply(Binder *binder, TokenKind token, Bound *left, Bound *right, bool *is_ambiguous) {
     if (is_error(left) || (right && is_error(right))) return binder_failed(binder);
+    if (is_pending(left, PENDING_NEW) || (right && is_pending(right, PENDING_NEW)))
+        return binder_error(binder, binder->build->span, ERROR_OPERAND_NEEDS_TYPE, token_text(token));
     Signature signature;
     bool is_equality = token == TOKEN_EQUAL_EQUAL || token == TOKEN_BANG_EQUAL;
     Bound *result = is_equality ? tuple_compare(binder, token, left, right) : NULL;

@@ -245,6 +245,10 @@ static void match_var(Matcher *matcher, Input *input, const Syntax *designation,
 
 static Input *follow_path(Matcher *matcher, Input *input, const Syntax *path, const Test **test) {
     Binder *binder = matcher->binder;
+    if (path->kind != SYNTAX_NAME && path->kind != SYNTAX_MEMBER) {
+        binder_error(binder, path->span, ERROR_PROPERTY_PATTERN_NEEDS_NAME);
+        return failed_input(matcher);
+    }
     if (path->kind == SYNTAX_MEMBER)
         input = require_present(matcher, follow_path(matcher, input, path->as.member.target, test), test);
     Bound *member = access_member(binder, input->value, path, false);
