@@ -35,3 +35,15 @@ void native_bits_leading_zeros(NativeCall *call) {
 void native_bits_trailing_zeros(NativeCall *call) {
     call->result->i32 = call->arguments[0].u64 ? __builtin_ctzll(call->arguments[0].u64) : 64;
 }
+
+static unsigned __int128 argument_128(const NativeCall *call, int index) {
+    return (unsigned __int128)call->arguments[index + 1].u64 << 64 | call->arguments[index].u64;
+}
+
+void native_math_divide_128(NativeCall *call) {
+    if (!argument_128(call, 2)) return native_fail(call, FAULT_DIVIDE_BY_ZERO);
+    unsigned __int128 quotient = argument_128(call, 0) / argument_128(call, 2);
+    memcpy(call->result, &quotient, sizeof quotient);
+}
+
+void native_math_128_to_double(NativeCall *call) { call->result->f64 = (double)argument_128(call, 0); }
