@@ -26,7 +26,7 @@ static int perform(const Options *options) {
     switch (options->command) {
     case COMMAND_HELP: options_print_help(stdout); return EX_OK;
     case COMMAND_VERSION: puts("cslite " VERSION); return EX_OK;
-    case COMMAND_LAYOUT: return refuse_missing("--layout");
+    case COMMAND_LAYOUT:
     case COMMAND_RUN:
     case COMMAND_CHECK:
     case COMMAND_DUMP: break;

@@ -65,7 +65,6 @@ static bool parse_choice(const char *text, const char *const *choices, unsigned 
 // Returns what the value should have been, if it is wrong.
 static const char *apply(Options *options, OptionKind kind, const char *value) {
     static const char *const phases[] = {"syntax", "bound", "lowered", "linear", "bytecode", NULL};
-    static const char *const models[] = {"clr-x64", "clr-x86", "objc", NULL};
     static const char *const policies[] = {"hot", "never", "always", NULL};
     static const char size[] = "a size such as 64K, 16M or 2G";
     switch (kind) {
@@ -78,7 +77,8 @@ static const char *apply(Options *options, OptionKind kind, const char *value) {
         return parse_choice(value, phases, &options->phase) ? NULL : "syntax, bound, lowered, linear or bytecode";
     case OPTION_LAYOUT:
         options->command = COMMAND_LAYOUT;
-        return !value || parse_choice(value, models, &options->model) ? NULL : "clr-x64, clr-x86 or objc";
+        options->model = value ? layout_find_target(value) : &layout_clr_x64;
+        return options->model ? NULL : "clr-x64, clr-x86 or objc";
     case OPTION_OPTIMISE: return parse_choice(value, policies, &options->optimise) ? NULL : "hot, never or always";
     case OPTION_NO_OPTIMISE: options->optimise = OPTIMISE_NEVER; break;
     case OPTION_GC_LOG: options->vm.gc_log = true; break;

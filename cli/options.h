@@ -2,19 +2,19 @@
 #pragma once
 
 #include "compiler/loading/runtime.h"
+#include "vm/layout.h"
 
 #include <stdio.h>
 
 typedef enum { COMMAND_RUN, COMMAND_CHECK, COMMAND_DUMP, COMMAND_LAYOUT, COMMAND_HELP, COMMAND_VERSION } Command;
 typedef enum { PHASE_SYNTAX, PHASE_BOUND, PHASE_LOWERED, PHASE_LINEAR, PHASE_BYTECODE } Phase;
-typedef enum { MODEL_CLR_X64, MODEL_CLR_X86, MODEL_OBJC } LayoutModel;
 
 typedef struct {
     Command command;
-    Phase phase;       // Of --dump.
-    LayoutModel model; // Of --layout.
-    const char *path;  // NULL if none was given.
-    const char *code;  // Of -e.
+    Phase phase;               // Of --dump.
+    const LayoutTarget *model; // Of --layout.
+    const char *path;          // NULL if none was given.
+    const char *code;          // Of -e.
     bool is_interactive;
     OptimisePolicy optimise;
     const char *gc_report;

@@ -3,6 +3,7 @@
 #include "compiler/compilation.h"
 #include "compiler/lowering/lowering.h"
 #include "grammar/parser.h"
+#include "vm/inspect/inspect.h"
 
 #include <errno.h>
 #include <sysexits.h>
@@ -43,10 +44,28 @@ static int dump_trees(const Compilation *compilation, Phase phase) {
     return EX_OK;
 }
 
+// A type with no instances is passed over.
+static void draw_layouts(Runtime *runtime, Declarations declarations, const LayoutTarget *target) {
+    const char *separator = "";
+    VECTOR_EACH (definition, declarations.types) {
+        Type *type = definition->type;
+        bool is_program = type_member(type, "<Main>$", -1) && !type_fields(type).count;
+        if (is_program || type->kind == TYPE_INTERFACE || (definition->modifiers & MODIFIER_STATIC)) continue;
+        fputs(separator, stdout);
+        separator = "\n";
+        if (type->is_open)
+            printf("%s has a layout for each choice of type arguments, which !layout can draw.\n", type_display(type));
+        else
+            inspect_draw_layout(runtime_vm(runtime), runtime_table(runtime, type), target, stdout);
+    }
+}
+
 static int execute(Compilation *compilation, const Options *options) {
     Runtime *runtime = runtime_create(compilation->symbols, &options->vm, options->optimise);
-    int status;
-    if (options->command == COMMAND_DUMP) {
+    int status = EX_OK;
+    if (options->command == COMMAND_LAYOUT) {
+        draw_layouts(runtime, compilation->declarations, options->model);
+    } else if (options->command == COMMAND_DUMP) {
         ListingKind kind = options->phase == PHASE_LINEAR ? LISTING_LINEAR : LISTING_BYTECODE;
         status = runtime_list_script(runtime, compilation->declarations, kind, stdout) ? EX_OK : EX_DATAERR;
     } else {

@@ -7,6 +7,9 @@
 //     [unhandled System.Exception]    it ended with this exception
 //     [exit 3]                        it ended with this status
 //
+// Where the expected output has "################", any address of sixteen digits will do. tests/golden/examples leads
+// to the examples, which run with the exit pass, and those about the collector without stress.
+//
 // NAME.stdin is its input. Each line of NAME.stderr must appear in its standard error, in order; if that file is
 // empty, so must the standard error be. These comments, anywhere in the script, change how it is run:
 //
@@ -25,6 +28,7 @@
 #include <stdio.h>
 
 #define FOLDER "tests/golden"
+#define ADDRESS_MASK "################"
 #define ERROR_PATTERN ":([0-9]+):[0-9]+: error (CSL?[0-9]+)"
 
 enum { COMPILE_ERROR_STATUS = 65 };
@@ -81,6 +85,13 @@ static const char *last_line_of_outcome(Arena *arena, Process process) {
     return arena_format(arena, process.status > 0 ? "[exit %d]\n" : "[signal %d]\n", abs(process.status));
 }
 
+static void mask_addresses(char *text) {
+    for (size_t length; *text; text += length ?: 1) {
+        length = strspn(text, "0123456789abcdef");
+        if (length == strlen(ADDRESS_MASK)) memset(text, '#', length);
+    }
+}
+
 static void check_outcome(const Case *golden, Process process, const char *mode) {
     size_t expected_size = 0;
     const char *expected = companion(golden, "expected", &expected_size);
@@ -88,6 +99,7 @@ static void check_outcome(const Case *golden, Process process, const char *mode)
     size_t size = process.output_size + strlen(ending), same = 0, line_start = 0;
     char *actual = memcpy(arena_allocate(golden->arena, size + 1), process.output, process.output_size);
     stpcpy(actual + process.output_size, ending);
+    if (strstr(expected, ADDRESS_MASK)) mask_addresses(actual);
 
     int line = 1;
     for (; same < size && same < expected_size && actual[same] == expected[same]; same++) {
@@ -133,7 +145,8 @@ static void check_marked_errors(const Case *golden, Process process) {
 static int run(const Case *golden, const char *mode) {
     Arena *arena = golden->arena;
     const char *stem = process_quote(arena, golden->stem);
-    const char *exit_option = strcmp(setting(golden, "exit-pass"), "on") == 0 ? "" : "--no-exit-finalizers";
+    bool has_exit_pass = strcmp(setting(golden, "exit-pass"), "on") == 0 || strstr(golden->stem, FOLDER "/examples/");
+    const char *exit_option = has_exit_pass ? "" : "--no-exit-finalizers";
     const char *input = companion(golden, "stdin", NULL) ? arena_format(arena, "<%s.stdin", stem) : "";
     Process process =
         process_run(arena, arena_format(arena, "%s %s %s %s.cs-lite %s %s", mode, exit_option,
@@ -155,7 +168,8 @@ static void run_current_case(void) {
 
     if (run(&golden, "") != COMPILE_ERROR_STATUS) {
         run(&golden, "--no-optimise");
-        bool bears_stress = !strstr(name, "_gen_") && strncmp(setting(&golden, "stress"), "off", 3) != 0;
+        bool bears_stress = !strstr(name, "_gen_") && !strstr(name, "examples/gc/") &&
+                            strncmp(setting(&golden, "stress"), "off", 3) != 0;
         run(&golden, bears_stress ? "--optimise=always --gc-stress --gc-verify" : "--optimise=always");
         if (bears_stress) run(&golden, "--gc-stress --gc-verify");
     }
@@ -169,7 +183,7 @@ static void start_current_case(void) {
 }
 
 static void register_cases(Arena *arena, struct criterion_test_set *tests) {
-    FILE *listing = popen("find " FOLDER " -name '*.expected' -printf '%P\\n'", "r");
+    FILE *listing = popen("find -L " FOLDER " -name '*.expected' -printf '%P\\n'", "r");
     char path[PATH_MAX];
     while (fgets(path, sizeof path, listing)) {
         const char *name = arena_format(arena, "%.*s", (int)(strrchr(path, '.') - path), path);

@@ -109,9 +109,17 @@ typedef struct {
 // A frame no larger than this needs no CHECK_STACK.
 enum { FRAME_MARGIN = 8192, FRAME_MAX_SIZE = 1 << 30 };
 
+// A script's variable that holds references, for the inspector.
+typedef struct {
+    const char *name;
+    const MethodTable *table; // If it is a struct.
+    size_t offset;
+} NamedSlot;
+
 // The slots of a frame that hold live references.
 typedef struct {
-    int count;
+    int count, name_count;
+    const NamedSlot *names;
     ReferenceOffset references[];
 } StackMap;
 

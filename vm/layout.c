@@ -8,6 +8,13 @@ const LayoutTarget layout_objc = {.name = "objc", .pointer_size = 8, .minimum_si
 
 enum { LARGEST_PRIMITIVE = 8, UNPLACED = UINT32_MAX };
 
+const LayoutTarget *layout_find_target(const char *name) {
+    static const LayoutTarget *const targets[] = {&layout_clr_x64, &layout_clr_x86, &layout_objc};
+    for (int i = 0; i < COUNT_OF(targets); i++)
+        if (strcasecmp(name, targets[i]->name) == 0) return targets[i];
+    return NULL;
+}
+
 static uint32_t smaller(uint32_t left, uint32_t right) { return left < right ? left : right; }
 
 static void place(Layout *layout, LayoutField *field, uint32_t alignment) {
@@ -89,6 +96,9 @@ Layout layout_fields(const LayoutTarget *target, const LayoutRequest *request) {
         place_in_order(&layout, request);
     }
     layout.size = request->is_struct ? align_up(layout.end ? layout.end : 1, layout.alignment) : layout.end;
+    if (request->inline_length) layout.size *= request->inline_length;
+    if (request->is_struct && !layout.has_references && layout.size < request->minimum_size)
+        layout.size = request->minimum_size;
     return layout;
 }
 

@@ -15,6 +15,8 @@ typedef struct {
 
 extern const LayoutTarget layout_clr_x64, layout_clr_x86, layout_objc;
 
+const LayoutTarget *layout_find_target(const char *name); // NULL if none has that name.
+
 typedef enum { LAYOUT_PRIMITIVE, LAYOUT_REFERENCE, LAYOUT_STRUCT } LayoutFieldKind;
 
 typedef struct {
@@ -26,9 +28,11 @@ typedef struct {
 
 typedef struct {
     bool is_struct;
-    bool is_sequential; // What was asked for, which is a struct's default. References overrule it.
-    uint32_t pack;      // 0 for the default.
-    uint32_t start;     // For a class, the `end` of its base, or the size of a pointer if it has none.
+    bool is_sequential;     // What was asked for, which is a struct's default. References overrule it.
+    uint32_t pack;          // 0 for the default.
+    uint32_t minimum_size;  // Of a struct. References overrule this too.
+    uint32_t inline_length; // If not 0, the fields are repeated so many times.
+    uint32_t start;         // For a class, the `end` of its base, or the size of a pointer if it has none.
     LayoutField *fields;
     int field_count;
 } LayoutRequest;

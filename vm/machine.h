@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/name.h"
+#include "vm/layout.h"
 #include "vm/native.h"
 #include "vm/scheduler.h"
 #include "vm/vm.h"
@@ -9,6 +10,7 @@
 #include <stdio.h>
 
 typedef struct {
+    const MethodTable *owner;
     const char *name;
     Storage storage;
     const MethodTable *table;
@@ -50,6 +52,7 @@ struct Vm {
     NameTable literal_texts;
     Map literals;
     String *empty_string;
+    VECTOR(const MethodTable *) tables;
     VECTOR(StaticField) statics;
     VECTOR(const MethodTable *) thread_static_blocks;
     VECTOR(NativeStateEntry) native_states;
@@ -84,6 +87,12 @@ bool method_prepare(Vm *vm, Method *method);
 Method *method_find_override(Vm *vm, const MethodTable *table, Method *declaration);
 // Returns the override's entry, and remembers it in the table's slots if it is final.
 const Bytecode *method_dispatch(Vm *vm, const MethodTable *table, Method *declaration);
+
+// ---- method_table.c ----
+
+// The request has room for the fields, which the caller describes. `field_describe` does so for the real heap.
+LayoutRequest method_table_layout_request(Arena *arena, const TypeDescription *is, uint32_t start);
+LayoutField field_describe(const Field *field);
 
 // ---- objects.c: these raise a fault and return NULL if they cannot allocate. ----
 

@@ -1,5 +1,4 @@
 // Making method tables: their layouts, and the lists of their references.
-#include "vm/layout.h"
 #include "vm/machine.h"
 
 static const uint8_t storage_sizes[] = {
@@ -10,7 +9,7 @@ static const uint8_t storage_sizes[] = {
 
 typedef VECTOR(ReferenceOffset) ReferenceList;
 
-static LayoutField describe_field(const Field *field) {
+LayoutField field_describe(const Field *field) {
     if (field->storage == STORAGE_STRUCT) {
         const MethodTable *table = field->table;
         return (LayoutField){LAYOUT_STRUCT, table->size, table->alignment, table->reference_count > 0, 0};
@@ -52,22 +51,27 @@ static void list_references(Vm *vm, MethodTable *table) {
     table->reference_count = list.count;
 }
 
+LayoutRequest method_table_layout_request(Arena *arena, const TypeDescription *is, uint32_t start) {
+    return (LayoutRequest){.is_struct = is->kind == TABLE_STRUCT,
+                           .is_sequential = is->is_sequential,
+                           .pack = is->pack,
+                           .minimum_size = is->minimum_size,
+                           .inline_length = is->inline_length,
+                           .start = start,
+                           .fields = ARENA_ARRAY(arena, LayoutField, is->field_count),
+                           .field_count = is->field_count};
+}
+
 static void lay_out_fields(Vm *vm, MethodTable *table) {
     const TypeDescription *is = &table->is;
-    LayoutRequest request = {.is_struct = is->kind == TABLE_STRUCT,
-                             .is_sequential = is->is_sequential,
-                             .pack = is->pack,
-                             .start = is->base ? is->base->fields_end : sizeof(Object),
-                             .fields = ARENA_ARRAY(&vm->arena, LayoutField, is->field_count),
-                             .field_count = is->field_count};
+    LayoutRequest request =
+        method_table_layout_request(&vm->arena, is, is->base ? is->base->fields_end : sizeof(Object));
     table->is_too_large = is->base && is->base->is_too_large;
     for (int i = 0; i < is->field_count; i++) {
-        request.fields[i] = describe_field(&is->fields[i]);
+        request.fields[i] = field_describe(&is->fields[i]);
         table->is_too_large |= is->fields[i].storage == STORAGE_STRUCT && is->fields[i].table->is_too_large;
     }
     Layout layout = layout_fields(&layout_clr_x64, &request);
-    if (is->inline_length) layout.size *= is->inline_length;
-    if (request.is_struct && !layout.has_references && layout.size < is->minimum_size) layout.size = is->minimum_size;
     table->is_too_large |= layout.size > TYPE_MAX_SIZE;
     if (table->is_too_large) layout.size = sizeof(Slot);
 
@@ -176,6 +180,7 @@ MethodTable *method_table_create(Vm *vm, const TypeDescription *description) {
     case TABLE_ARRAY: describe_array(vm, table); break;
     }
     table->has_subtypes = method_table_may_have_subtypes(table);
+    VECTOR_PUSH(&vm->arena, &vm->tables, table);
     return table;
 }
 

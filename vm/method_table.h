@@ -144,7 +144,7 @@ Object *method_table_type_object(Vm *vm, const MethodTable *table);
 
 // Makes room for one static field, zeroed, at an address that never changes. `table` is needed for a struct only.
 // References are stored in it through the barrier, as in any object.
-void *vm_new_static(Vm *vm, const char *name, Storage storage, const MethodTable *table);
+void *vm_new_static(Vm *vm, const MethodTable *owner, const char *name, Storage storage, const MethodTable *table);
 
 // The one string with these contents that lies outside the collected heap.
 String *vm_literal(Vm *vm, const uint16_t *characters, int32_t length);

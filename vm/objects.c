@@ -82,7 +82,7 @@ Object *method_table_type_object(Vm *vm, const MethodTable *table) {
 }
 
 // A static field is a box that is never collected, so the barrier spares young collections from reading it.
-void *vm_new_static(Vm *vm, const char *name, Storage storage, const MethodTable *table) {
+void *vm_new_static(Vm *vm, const MethodTable *owner, const char *name, Storage storage, const MethodTable *table) {
     if (storage == STORAGE_OBJECT && !vm->library.static_cell) {
         Field value = {.name = "value", .storage = STORAGE_OBJECT};
         TypeDescription cell = {
@@ -93,7 +93,7 @@ void *vm_new_static(Vm *vm, const char *name, Storage storage, const MethodTable
                              : storage == STORAGE_OBJECT ? vm->library.static_cell
                                                          : NULL;
     void *address = box ? (void *)(vm_new_frozen(vm, box, 0) + 1) : ARENA_NEW(&vm->arena, Slot);
-    VECTOR_PUSH(&vm->arena, &vm->statics, (StaticField){name, storage, table, address});
+    VECTOR_PUSH(&vm->arena, &vm->statics, (StaticField){owner, name, storage, table, address});
     return address;
 }
 

@@ -189,7 +189,9 @@ void scheduler_destroy(Vm *vm) {
 // The thread is woken at the next switch, since starting it may compile, which a collection must not.
 void scheduler_note_collection(Vm *vm, const GcEvent *event) {
     Scheduler *scheduler = &vm->scheduler;
-    if (!event->finalizers_pending || scheduler->current == scheduler->finalizer) return;
+    if (event->finalizers_queued && event->reason != GC_REASON_INDUCED) scheduler->finalizers_are_held = false;
+    if (!event->finalizers_pending || scheduler->finalizers_are_held || scheduler->current == scheduler->finalizer)
+        return;
     start_polling(scheduler);
     if (event->reason == GC_REASON_INDUCED) return;
     scheduler->finalizers_are_urgent = true;
@@ -198,7 +200,8 @@ void scheduler_note_collection(Vm *vm, const GcEvent *event) {
 
 static void wake_finalizer(Vm *vm) {
     Scheduler *scheduler = &vm->scheduler;
-    if (!gc_pending_finalizers(vm->heap) || scheduler->phase == PHASE_LAST_WORDS) return;
+    if (!gc_pending_finalizers(vm->heap) || scheduler->finalizers_are_held || scheduler->phase == PHASE_LAST_WORDS)
+        return;
     Thread *finalizer = scheduler->finalizer;
     if (!finalizer) {
         finalizer = scheduler->finalizer = add_thread(vm, FINALIZER_THREAD_ID, THREAD_STACK_SIZE);

@@ -42,6 +42,7 @@ typedef struct {
     Thread *first_ready, *last_ready;
     Thread *timed; // Soonest first.
     bool finalizers_are_urgent;
+    bool finalizers_are_held; // By the inspector, until they are waited for or a budget queues more.
     int64_t exit_work_left;
     uint64_t allocated_at_switch;
 } Scheduler;

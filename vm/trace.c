@@ -23,6 +23,22 @@ void trace_print_site(Vm *vm, const Bytecode *instruction, FILE *stream) {
     print_call(vm, site->code->method, position, stream);
 }
 
+uint32_t vm_script_position(const Vm *vm) {
+    Frame frame = vm->scheduler.current->top;
+    for (int depth = 0; frame.slots && depth < MOST_FRAMES_SHOWN; depth++) {
+        const Site *site = site_of(frame.at);
+        uint32_t position = site->position;
+        for (const InlinedFrame *call = site->inlined;; call = call->caller) {
+            const Method *method = call ? call->method : site->code->method;
+            if (position && !method->is_library && !method->is_hidden) return position;
+            if (!call) break;
+            position = call->position;
+        }
+        if (!frame_step_out(&frame)) break;
+    }
+    return 0;
+}
+
 // Both return false if that leaves no frame.
 static bool skip_frames(Frame *frame, int64_t count) {
     while (count--)

@@ -27,7 +27,14 @@ static void visit_roots(void *context, GcVisitor *visitor) {
 static void on_collection(void *context, const GcEvent *event) {
     Vm *vm = context;
     if (vm->options.gc_log) gc_print_event(event, vm_error_stream());
+    const VmObserver *observer = &vm->options.observer;
+    if (observer->on_collection) observer->on_collection(observer->context, vm, event);
     scheduler_note_collection(vm, event);
+}
+
+static void on_allocation(void *context, void *object) {
+    Vm *vm = context;
+    vm->options.observer.on_allocation(vm->options.observer.context, vm, object);
 }
 
 Vm *vm_create(const VmOptions *options, const VmHost *host) {
@@ -41,8 +48,8 @@ Vm *vm_create(const VmOptions *options, const VmHost *host) {
                               .gen0_budget = options->gen0_budget,
                               .stress = options->gc_stress,
                               .verify = options->gc_verify};
-    vm->heap =
-        gc_create((GcHost){.visit_roots = visit_roots, .on_collection = on_collection, .context = vm}, heap_options);
+    GcHost heap_host = {visit_roots, on_collection, options->observer.on_allocation ? on_allocation : NULL, vm};
+    vm->heap = gc_create(heap_host, heap_options);
     if (!vm->heap) vm_give_up("there is not enough address space for the heap");
     return vm;
 }
@@ -94,6 +101,7 @@ VmOutcome vm_run(Vm *vm, Method *method) { return run_phase(vm, PHASE_MAIN, meth
 static bool is_orderly(VmOutcome outcome) { return outcome == VM_RETURNED || outcome == VM_EXITED; }
 
 static VmOutcome make_exit_pass(Vm *vm) {
+    vm->scheduler.finalizers_are_held = false;
     gc_queue_all_finalizers(vm->heap);
     // A finalizer that calls Environment.Exit ends only itself.
     VmOutcome outcome = VM_EXITED;

@@ -14,6 +14,16 @@ typedef enum {
     RELATED_ARRAY,          // The array of it whose rank is the index.
 } Relation;
 
+// What running a program never needs to know of a type, but the inspector shows. Nothing inherited is listed.
+typedef struct {
+    const char *file;                        // NULL in the library.
+    VECTOR(const MethodTable *) field_types; // One for each of the table's fields.
+    VECTOR(Field) statics;                   // Each with the table of its type, whether or not it is a struct.
+    VECTOR(const char *) methods;
+    int new_virtual_count;
+    VECTOR(const MethodTable *) interfaces; // Inherited ones too.
+} TypeMetadata;
+
 // Each question is asked when its answer is first needed. None may allocate in the collected heap.
 typedef struct {
     void *context;
@@ -40,10 +50,24 @@ typedef struct {
     // As a stack trace shows it: "Bank.Withdraw(Int32 account, Int32 amount)".
     const char *(*method_name)(void *context, const Method *method);
 
+    // For the inspector. A type is spelt as in C#: "List<int>". `parse_type` returns NULL if the text names none.
+    const char *(*spell_type)(void *context, const MethodTable *table);
+    const MethodTable *(*parse_type)(void *context, const char *text);
+    TypeMetadata (*metadata)(void *context, const MethodTable *table, Arena *arena);
+
     SourceSet *sources; // What the positions in code refer to.
 } VmHost;
 
+// Watches the heap, for a report. Either all of the callbacks are set, or none is. None may allocate or collect.
 typedef struct {
+    void *context;
+    void (*on_allocation)(void *context, Vm *vm, Object *object);
+    void (*on_collection)(void *context, Vm *vm, const GcEvent *event);
+    void (*on_finalization)(void *context, const Object *object, bool is_exit_pass);
+} VmObserver;
+
+typedef struct {
+    VmObserver observer;
     bool gc_log, gc_stress, gc_verify;
     size_t gen0_budget; // 0 lets it adapt.
     size_t heap_limit;  // 0 for the default.
@@ -80,3 +104,6 @@ int vm_finish(Vm *vm, VmOutcome outcome);
 void vm_interrupt(Vm *vm);
 
 GcHeap *vm_heap(Vm *vm);
+
+// Where the current thread stands in the script's own code, below any calls into the library; or 0.
+uint32_t vm_script_position(const Vm *vm);

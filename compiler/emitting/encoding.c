@@ -23,6 +23,7 @@ typedef struct {
     Code *code;
     Bytecode *next_poll;
     VECTOR(ReferenceOffset) references;
+    VECTOR(NamedSlot) names;
     const StackMap *last_map;
     Map inlined_frames;
 } Encoder;
@@ -84,12 +85,14 @@ static void add_root(Encoder *encoder, Root root) {
     const Emitter *emitter = encoder->emitter;
     const RegisterInfo *info = linear_register(emitter->linear, root.reg);
     uint32_t offset = place_offset(emitter, root.place);
-    if (info->type != LINEAR_STRUCT) {
+    const MethodTable *table = info->type == LINEAR_STRUCT ? info->table : NULL;
+    if (info->name) VECTOR_PUSH(emitter->arena, &encoder->names, (NamedSlot){info->name, table, offset});
+    if (!table) {
         VECTOR_PUSH(emitter->arena, &encoder->references, (ReferenceOffset){offset, info->type == LINEAR_INTERIOR});
         return;
     }
-    for (int i = 0; i < info->table->reference_count; i++) {
-        ReferenceOffset reference = info->table->references[i];
+    for (int i = 0; i < table->reference_count; i++) {
+        ReferenceOffset reference = table->references[i];
         reference.offset += offset;
         VECTOR_PUSH(emitter->arena, &encoder->references, reference);
     }
@@ -97,18 +100,21 @@ static void add_root(Encoder *encoder, Root root) {
 
 // Covers the roots among the registers up to `last`. Neighbouring safepoints mostly have the same map, and share it.
 static const StackMap *stack_map(Encoder *encoder, const Roots *roots, Register last) {
-    encoder->references.count = 0;
+    encoder->references.count = encoder->names.count = 0;
     VECTOR_EACH (root, *roots)
         if (root.reg <= last) add_root(encoder, root);
     int count = encoder->references.count;
-    size_t size = count * sizeof(ReferenceOffset);
+    size_t size = count * sizeof(ReferenceOffset), names_size = encoder->names.count * sizeof(NamedSlot);
     const StackMap *previous = encoder->last_map;
-    if (previous && previous->count == count &&
-        (!count || !memcmp(previous->references, encoder->references.items, size)))
+    if (previous && previous->count == count && previous->name_count == encoder->names.count &&
+        (!count || !memcmp(previous->references, encoder->references.items, size)) &&
+        (!names_size || !memcmp(previous->names, encoder->names.items, names_size)))
         return previous;
 
     StackMap *map = arena_allocate(encoder->lasting, sizeof *map + size);
     map->count = count;
+    map->name_count = encoder->names.count;
+    if (names_size) map->names = arena_copy(encoder->lasting, encoder->names.items, names_size);
     if (count) memcpy(map->references, encoder->references.items, size);
     return encoder->last_map = map;
 }

@@ -67,3 +67,7 @@ Member *loader_helper(Loader *loader, const char *name);
 
 // As a stack trace shows it: "Bank.Withdraw(Int32 account, Int32 amount)".
 const char *loader_method_name(Loader *loader, const Method *method);
+
+// For the inspector. `loader_parse_type` returns NULL unless the text names a type that can exist at run time.
+const MethodTable *loader_parse_type(Loader *loader, const Scope *scope, const char *text);
+TypeMetadata loader_metadata(Loader *loader, const MethodTable *table, Arena *arena);

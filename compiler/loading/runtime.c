@@ -17,6 +17,7 @@ struct Runtime {
     Loader loader;
     Optimiser optimiser;
     OptimisePolicy policy;
+    const Scope *scope; // The latest entry's, in which the inspector reads the names of types.
     Arena lasting;
     Arena code, scratch; // For the method being compiled.
 };
@@ -125,6 +126,21 @@ static const char *method_name(void *context, const Method *method) {
     return loader_method_name(&runtime->loader, method);
 }
 
+static const char *spell_type(void *context, const MethodTable *table) {
+    (void)context;
+    return table->is.symbol ? type_display(loader_type_of(table)) : table->is.name;
+}
+
+static const MethodTable *parse_type(void *context, const char *text) {
+    Runtime *runtime = context;
+    return runtime->scope ? loader_parse_type(&runtime->loader, runtime->scope, text) : NULL;
+}
+
+static TypeMetadata metadata(void *context, const MethodTable *table, Arena *arena) {
+    Runtime *runtime = context;
+    return loader_metadata(&runtime->loader, table, arena);
+}
+
 Runtime *runtime_create(Symbols *symbols, const VmOptions *options, OptimisePolicy policy) {
     Runtime *runtime = memory_resize(NULL, sizeof(Runtime));
     VmHost host = {.context = runtime,
@@ -135,6 +151,9 @@ Runtime *runtime_create(Symbols *symbols, const VmOptions *options, OptimisePoli
                    .find_method = find_method,
                    .related_type = related_type,
                    .method_name = method_name,
+                   .spell_type = spell_type,
+                   .parse_type = parse_type,
+                   .metadata = metadata,
                    .sources = symbols->sources};
     Vm *vm = vm_create(options, &host);
     *runtime = (Runtime){
@@ -157,7 +176,10 @@ void runtime_destroy(Runtime *runtime) {
 
 Vm *runtime_vm(const Runtime *runtime) { return runtime->loader.vm; }
 
-Method *runtime_entry(Runtime *runtime, Member *entry) { return loader_method(&runtime->loader, entry, ENTRY_PROGRAM); }
+Method *runtime_entry(Runtime *runtime, Member *entry) {
+    runtime->scope = type_parts(entry->owner).items[0].scope;
+    return loader_method(&runtime->loader, entry, ENTRY_PROGRAM);
+}
 
 const MethodTable *runtime_table(Runtime *runtime, Type *type) { return loader_table(&runtime->loader, type); }
 

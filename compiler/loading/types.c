@@ -160,7 +160,8 @@ const FieldPlace *loader_field(Loader *loader, Type *owner, Member *definition) 
     Type *type = type_substitute(definition->type, owner->arguments);
     Field field = describe_variable(loader, definition->name, type, REF_NONE);
     place = ARENA_NEW(loader->arena, FieldPlace);
-    *place = (FieldPlace){FIELD_STATIC, 0, vm_new_static(loader->vm, field.name, field.storage, field.table)};
+    void *address = vm_new_static(loader->vm, loader_table(loader, owner), field.name, field.storage, field.table);
+    *place = (FieldPlace){FIELD_STATIC, 0, address};
     map_put(loader->arena, &loader->fields, definition, owner, place);
     return place;
 }

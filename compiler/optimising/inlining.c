@@ -107,6 +107,7 @@ typedef struct {
 static Register copy_register(Copy *copy, Register reg) {
     if (reg && !copy->registers[reg]) {
         VECTOR_PUSH(copy->method->arena, &copy->method->registers, *linear_register(copy->body, reg));
+        VECTOR_LAST(copy->method->registers).name = NULL;
         copy->registers[reg] = copy->method->registers.count - 1;
     }
     return copy->registers[reg];

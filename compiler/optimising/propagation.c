@@ -287,8 +287,16 @@ static bool write_variable_directly(Sweep *sweep, Instruction *move) {
     return true;
 }
 
+// A variable that only copies a temporary is about to vanish, so the temporary takes its name.
+static void pass_on_name(const Sweep *sweep, const Instruction *move) {
+    if (move->operation != IR_MOVE || operand_is_constant(move->operands[0])) return;
+    RegisterInfo *source = linear_register(sweep->method, move->operands[0].reg);
+    if (!source->name) source->name = linear_register(sweep->method, move->result)->name;
+}
+
 static void rewrite(Sweep *sweep, Instruction *instruction) {
     forward_copies(sweep, instruction);
+    pass_on_name(sweep, instruction);
     simplify(sweep, instruction);
     Operand value;
     if (!instruction->result) {

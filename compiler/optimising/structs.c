@@ -123,7 +123,10 @@ static bool choose_registers(LinearMethod *method, Candidate *candidates) {
             continue;
         }
         candidate->first_part = method->registers.count;
-        VECTOR_EACH (leaf, *candidate->leaves) linear_add_register(method, leaf.type, NULL);
+        VECTOR_EACH (leaf, *candidate->leaves) {
+            linear_add_register(method, leaf.type, NULL);
+            VECTOR_LAST(method->registers).name = linear_register(method, reg)->name;
+        }
         found = true;
     }
     return found;

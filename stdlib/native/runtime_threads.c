@@ -97,12 +97,15 @@ void native_scheduler_end_initialiser(NativeCall *call) {
 
 void native_scheduler_run_next_finalizer(NativeCall *call) {
     Vm *vm = call->vm;
-    Object *object = gc_next_finalizable(vm->heap);
+    Object *object = vm->scheduler.finalizers_are_held ? NULL : gc_next_finalizable(vm->heap);
     if (!object) {
         scheduler_wake_all(vm, THREAD_AWAITING_FINALIZERS);
         scheduler_wait(vm, THREAD_AWAITING_GARBAGE, NO_TIMEOUT);
         return;
     }
+    const VmObserver *observer = &vm->options.observer;
+    if (observer->on_finalization)
+        observer->on_finalization(observer->context, object, vm->scheduler.phase == PHASE_EXIT_PASS);
     if (!vm->library.finalize)
         vm->library.finalize = vm->host.find_method(vm->host.context, native_type(call, "System.Object"), "Finalize");
     Method *finalizer = method_find_override(vm, object->table, vm->library.finalize);
@@ -110,6 +113,7 @@ void native_scheduler_run_next_finalizer(NativeCall *call) {
 }
 
 void native_scheduler_wait_for_finalizers(NativeCall *call) {
+    call->vm->scheduler.finalizers_are_held = false;
     const Thread *finalizer = call->vm->scheduler.finalizer;
     bool is_busy = finalizer && finalizer->state != THREAD_AWAITING_GARBAGE;
     if (current(call) != finalizer && (is_busy || gc_pending_finalizers(call->vm->heap)))

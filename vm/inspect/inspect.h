@@ -4,11 +4,13 @@
 // object once it returns, so looking changes nothing; only `gc` and `finalize` act. Any text is safe to pass.
 #pragma once
 
+#include "vm/layout.h"
 #include "vm/vm.h"
 
 #include <stdio.h>
 
-// Whoever asks. Either callback may be NULL: then only addresses, static fields and loaded types can be named.
+// Whoever asks. Without `evaluate`, an object is named by its address, or by a static field or live local that holds
+// it. Without `find_type`, the name of a type is read as the latest entry point would read it.
 typedef struct {
     void *context;
 
@@ -39,3 +41,16 @@ const char *inspect_command_name(int index);
 
 // A line for each command, as "!help" prints.
 void inspect_print_help(FILE *stream);
+
+// "Bus.Ticked.invocationList[1].target": the shortest path from a root to the object, or NULL if there is none.
+const char *inspect_path_to_root(Vm *vm, Arena *arena, const Object *object);
+
+// Draws a type byte by byte, as `target` would lay it out.
+void inspect_draw_layout(Vm *vm, const MethodTable *table, const LayoutTarget *target, FILE *stream);
+
+// "1,234,567". The text lasts to the end of the expression that has the call.
+typedef struct {
+    char text[sizeof "18,446,744,073,709,551,615"];
+} Numeral;
+Numeral inspect_numeral(uint64_t number);
+#define NUMERAL(number) (inspect_numeral(number).text)

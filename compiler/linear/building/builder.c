@@ -41,6 +41,8 @@ Operand builder_declare(Builder *builder, const Local *local) {
     Operand operand =
         builder_temporary(builder, builder_shape(builder, builder_type(builder, local->type), local->ref));
     builder->versions.items[operand.reg] = 1;
+    if (!builder->linear->method->is_library)
+        linear_register(builder->linear, operand.reg)->name = local->kind == LOCAL_THIS ? "this" : local->name;
     map_put(arena, &builder->locals, local, NULL, arena_copy(arena, &operand.reg, sizeof operand.reg));
     return operand;
 }
