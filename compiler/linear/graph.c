@@ -7,21 +7,21 @@ static void add_entries(LinearMethod *method, Region *region, const Region *sour
     }
 }
 
-static bool region_encloses(const Region *outer, const Region *inner) {
-    while (inner && inner != outer) inner = inner->parent;
-    return inner != NULL;
-}
-
 // After a filter come its own handler or the clauses further out, and before those the finally handlers further in.
-static void find_entries(LinearMethod *method, Region *region) {
-    region->entries.count = 0;
-    add_entries(method, region, region);
-    if (!region->guarded) return;
-    VECTOR_PUSH(method->arena, &region->entries, region->guarded->handler);
-    add_entries(method, region, region->guarded->parent);
-    VECTOR_EACH (inner, method->regions)
-        if (inner->kind == REGION_FINALLY && region_encloses(region->guarded, inner))
-            VECTOR_PUSH(method->arena, &region->entries, inner->handler);
+static void find_entries(LinearMethod *method) {
+    VECTOR_EACH (region, method->regions) {
+        region->entries.count = 0;
+        add_entries(method, region, region);
+    }
+    VECTOR_EACH (region, method->regions) {
+        if (region->guard) {
+            VECTOR_PUSH(method->arena, &region->guard->entries, region->handler);
+            add_entries(method, region->guard, region->parent);
+        }
+        if (region->kind != REGION_FINALLY) continue;
+        for (const Region *outer = region->parent; outer; outer = outer->parent)
+            if (outer->guard) VECTOR_PUSH(method->arena, &outer->guard->entries, region->handler);
+    }
 }
 
 static int edge_count(const Block *block) {
@@ -74,6 +74,71 @@ static void sort_blocks(LinearMethod *method) {
     }
 }
 
+// A tree of loops, whose leaves are the other blocks. The entry is in no loop, and so can stand for the whole method.
+typedef struct {
+    int parent;                    // The header of the innermost loop around the block; for a header, the next one out.
+    int first_child, next_sibling; // In order. 0 for none.
+    int visited_for;
+} Nest;
+
+// A loop's members are the later blocks from which a backward edge to its header can be reached.
+static void claim_members(Nest *nests, const BlockList *predecessors, int header, int *stack) {
+    int count = 0;
+    for (stack[count++] = header; count > 0;) {
+        BlockList sources = predecessors[stack[--count]];
+        VECTOR_EACH (source, sources) {
+            Nest *nest = &nests[source->index];
+            if (source->index <= header || nest->visited_for == header) continue;
+            nest->visited_for = header;
+            if (!nest->parent) nest->parent = header;
+            stack[count++] = source->index;
+        }
+    }
+}
+
+static Nest *find_nests(const LinearMethod *method) {
+    int count = method->blocks.count;
+    const BlockList *predecessors = graph_predecessors(method);
+    Nest *nests = ARENA_ARRAY(method->scratch, Nest, count);
+    int *stack = ARENA_ARRAY(method->scratch, int, count);
+    for (int i = count - 1; i > 0; i--) claim_members(nests, predecessors, i, stack);
+    for (int i = count - 1; i > 0; i--) {
+        // A return or a throw in the middle of a loop stays there, so that the loop can fall into what follows it.
+        BlockList sources = predecessors[i];
+        const Block *block = method->blocks.items[i];
+        if (!edge_count(block) && sources.count == 1) nests[i].parent = nests[sources.items[0]->index].parent;
+        Nest *parent = &nests[nests[i].parent];
+        nests[i].next_sibling = parent->first_child;
+        parent->first_child = i;
+    }
+    return nests;
+}
+
+// A depth-first order may put what follows a loop, and so the whole rest of the method, in the middle of it.
+static void gather_loops(LinearMethod *method) {
+    const Nest *nests = find_nests(method);
+    Block **blocks = (Block **)arena_copy(method->scratch, (const void *)method->blocks.items,
+                                          sizeof(Block *) * (size_t)method->blocks.count);
+    int old = 0;
+    for (int i = 1; i < method->blocks.count; i++) {
+        if (nests[old].first_child) {
+            old = nests[old].first_child;
+        } else {
+            while (!nests[old].next_sibling) old = nests[old].parent;
+            old = nests[old].next_sibling;
+        }
+        method->blocks.items[i] = blocks[old];
+        blocks[old]->index = i;
+    }
+}
+
+static bool has_backward_edge(const LinearMethod *method) {
+    VECTOR_EACH (block, method->blocks)
+        for (int edge = 0; edge < edge_count(block); edge++)
+            if (edge_target(block, edge)->index <= block->index) return true;
+    return false;
+}
+
 static void drop_unused_regions(LinearMethod *method) {
     int count = 0;
     VECTOR_EACH (region, method->regions) {
@@ -102,9 +167,11 @@ static void find_loops(LinearMethod *method) {
 
 void graph_order_blocks(LinearMethod *method) {
     // A filter's entries may name regions that turn out to be unused, but only until the next ordering.
-    VECTOR_EACH (region, method->regions) find_entries(method, region);
+    find_entries(method);
     sort_blocks(method);
     drop_unused_regions(method);
+    if (!has_backward_edge(method)) return;
+    gather_loops(method);
     find_loops(method);
 }
 

@@ -4,8 +4,9 @@
 #include "compiler/linear/linear.h"
 
 // Drops the blocks and regions that cannot be reached, and sorts the rest into reverse postorder, keeping their present
-// order where there is a choice. Sets each block's index, predecessor count and loop, and each region's entries.
-// A loop is the run of blocks from the target of a backward edge to the last block that can lead back to it.
+// order where there is a choice, and each loop's blocks together. Sets each block's index, predecessor count and loop,
+// and each region's entries. A loop is the run of blocks from the target of a backward edge to the last block that can
+// lead back to it.
 void graph_order_blocks(LinearMethod *method);
 
 // The rest needs ordered blocks, and its answers live in the scratch arena.

@@ -9,16 +9,18 @@ enum { OUTER_LOOP_ROUNDS = 1000, INNER_LOOP_ROUNDS = 50000 };
 
 static bool starts_loop(const Block *block) { return block->loop_end && !block_is_handler(block); }
 
-// The VM keeps more than the exception in the frame of a filter or a finally handler.
-static bool can_hand_over(const LinearMethod *method, const Liveness *liveness, const Block *header,
+// By register. The VM keeps the state of the unwinding in the frame, beside a finally handler's exception.
+static const bool *find_unwinding_registers(const LinearMethod *method) {
+    bool *is_unwinding = ARENA_ARRAY(method->scratch, bool, method->registers.count);
+    VECTOR_EACH (region, method->regions) is_unwinding[region->handler->first->result] = region->kind == REGION_FINALLY;
+    return is_unwinding;
+}
+
+static bool can_hand_over(const Liveness *liveness, const bool *is_unwinding, const Block *header,
                           const RegisterSet *live) {
-    VECTOR_EACH (region, method->regions) {
-        if (region->guarded && region == header->region) return false;
-        if (region->kind == REGION_FINALLY && register_set_has(live, region->handler->first->result)) return false;
-    }
     VECTOR_EACH (reg, *live)
-        if (liveness_is_tied_to_frame(liveness, reg)) return false;
-    return true;
+        if (is_unwinding[reg] || liveness_is_tied_to_frame(liveness, reg)) return false;
+    return !header->region || !header->region->is_guard;
 }
 
 static Register add_register_like(LinearMethod *method, RegisterInfo info) {
@@ -75,11 +77,12 @@ static void count_rounds(LinearMethod *method, Block *header, Operand rounds, Bl
 bool handover_insert(Loader *loader, LinearMethod *method) {
     Liveness *liveness = liveness_compute(method);
     RegisterSet live = register_set_create(method);
+    const bool *is_unwinding = find_unwinding_registers(method);
     VECTOR(Block *) headers = {0};
     VECTOR_EACH (block, method->blocks) {
         if (!starts_loop(block)) continue;
         liveness_at_start(liveness, block, &live);
-        if (!can_hand_over(method, liveness, block, &live)) return false;
+        if (!can_hand_over(liveness, is_unwinding, block, &live)) return false;
         VECTOR_PUSH(method->scratch, &headers, block);
     }
 

@@ -102,7 +102,7 @@ typedef struct Instruction {
     bool is_raw : 1;           // An OFFSET, LOAD or STORE that reaches something other than a declared field.
     bool is_read_only : 1;     // A LOAD of a field that no call can change, once its type is initialised.
     bool is_overwritten : 1;   // A ZERO that needs no code: STOREs fill every field before anything can collect.
-    bool keeps_references : 1; // A call that may hand a `ref` argument back, other than through its result.
+    bool keeps_references : 1; // A call that may store a `ref` in a ref struct that it is given by reference.
     Register result;
     int32_t offset;
     int32_t operand_count;
@@ -132,8 +132,9 @@ typedef struct Region {
     struct Region *parent; // Tried next.
     const MethodTable *caught_type;
     struct Block *filter, *handler;
-    int index;                      // In the method's `regions`.
-    const struct Region *guarded;   // In the region around a filter's blocks: the region whose filter it is.
+    int index;            // In the method's `regions`.
+    struct Region *guard; // The region around its filter's blocks.
+    bool is_guard;
     VECTOR(struct Block *) entries; // Every handler and filter that the VM may enter from a block of this region.
 } Region;
 

@@ -8,10 +8,10 @@ typedef VECTOR(Register) RegisterList;
 
 struct Liveness {
     const LinearMethod *method;
-    RegisterList *live_in;   // By block index.
-    RegisterList escaped;    // Addressed registers whose `ref` cannot be followed.
-    bool *has_escaped;       // By register.
-    Register *pointees;      // By register: the addressed register that a `ref` in it may point at.
+    RegisterList *live_in; // By block index.
+    RegisterList escaped;  // Addressed registers whose `ref` cannot be followed.
+    bool *has_escaped;     // By register.
+    Register *pointees;    // By register: the addressed register that a `ref` in it may point at. These form no cycle.
     const Block **pinned_in; // By register: the block being walked, if its handlers need the register.
 };
 
@@ -34,23 +34,49 @@ void register_set_remove(RegisterSet *set, Register reg) {
     set->places[last] = set->places[reg];
 }
 
-static void escape(Liveness *liveness, Register reg) {
-    if (reg == NO_REGISTER || liveness->has_escaped[reg]) return;
-    liveness->has_escaped[reg] = true;
-    VECTOR_PUSH(liveness->method->scratch, &liveness->escaped, reg);
+// These return whether there is news that other instructions must hear of.
+
+static bool escape(Liveness *liveness, Register reg) {
+    bool is_news = reg && !liveness->has_escaped[reg];
+    for (; reg && !liveness->has_escaped[reg]; reg = liveness->pointees[reg]) {
+        liveness->has_escaped[reg] = true;
+        VECTOR_PUSH(liveness->method->scratch, &liveness->escaped, reg);
+    }
+    return is_news;
 }
 
-// Returns whether this is news that other instructions must hear of.
+static bool leads_to(const Liveness *liveness, Register start, Register end) {
+    while (start && start != end) start = liveness->pointees[start];
+    return start == end;
+}
+
 static bool point_at(Liveness *liveness, Register holder, Register pointee) {
     const RegisterInfo *info = linear_register(liveness->method, holder);
     bool can_point = info->type == LINEAR_INTERIOR || (info->type == LINEAR_STRUCT && info->table->is.is_ref_struct);
-    if (!can_point || liveness->pointees[holder] == pointee) return false;
-    if (liveness->pointees[holder] || info->is_addressed) {
-        escape(liveness, pointee);
-        return false;
+    Register known = liveness->pointees[holder];
+    if (!can_point || holder == pointee || known == pointee) return false;
+    if (known || liveness->has_escaped[holder] || leads_to(liveness, pointee, holder)) {
+        bool is_news = escape(liveness, known);
+        return escape(liveness, pointee) || is_news;
     }
     liveness->pointees[holder] = pointee;
     return true;
+}
+
+// By C#'s rules a `ref` to a local is only ever stored in a local: here, the one that `base` is, or leads to.
+static bool store_reference(Liveness *liveness, Operand base, Register pointee) {
+    Register holder = base.type == LINEAR_STRUCT ? base.reg : liveness->pointees[base.reg];
+    return holder ? point_at(liveness, holder, pointee) : escape(liveness, pointee);
+}
+
+static bool pass_reference(Liveness *liveness, const Instruction *call, Register pointee) {
+    bool changed = false;
+    for (int i = 0; i < call->operand_count; i++) {
+        Register holder =
+            call->operands[i].type == LINEAR_INTERIOR ? liveness->pointees[call->operands[i].reg] : NO_REGISTER;
+        changed |= point_at(liveness, holder, pointee);
+    }
+    return changed;
 }
 
 static bool follow_references(Liveness *liveness, const Instruction *instruction) {
@@ -61,10 +87,9 @@ static bool follow_references(Liveness *liveness, const Instruction *instruction
     for (int i = is_store; i < instruction->operand_count; i++) {
         Register pointee = liveness->pointees[operands[i].reg];
         if (!pointee) continue;
-        if (instruction->keeps_references || (is_store && operands[0].type != LINEAR_STRUCT))
-            escape(liveness, pointee);
-        else
-            changed |= point_at(liveness, is_store ? operands[0].reg : instruction->result, pointee);
+        if (instruction->keeps_references) changed |= pass_reference(liveness, instruction, pointee);
+        changed |= is_store ? store_reference(liveness, operands[0], pointee)
+                            : point_at(liveness, instruction->result, pointee);
     }
     return changed;
 }
@@ -98,7 +123,7 @@ static void mention(Arena *arena, Mention **list, Block *block) {
 
 static void mention_read(Arena *arena, Mentions *mentions, Register reg, Block *block) {
     const Mention *write = mentions[reg].writes;
-    if (reg && (!write || write->block != block)) mention(arena, &mentions[reg].reads, block);
+    if (!write || write->block != block) mention(arena, &mentions[reg].reads, block);
 }
 
 static Mentions *find_mentions(const Liveness *liveness) {
@@ -106,11 +131,9 @@ static Mentions *find_mentions(const Liveness *liveness) {
     Mentions *mentions = ARENA_ARRAY(method->scratch, Mentions, method->registers.count);
     VECTOR_EACH (block, method->blocks)
         INSTRUCTION_EACH (instruction, block) {
-            for (int i = 0; i < instruction->operand_count; i++) {
-                Register reg = instruction->operands[i].reg;
-                mention_read(method->scratch, mentions, reg, block);
-                mention_read(method->scratch, mentions, liveness->pointees[reg], block);
-            }
+            for (int i = 0; i < instruction->operand_count; i++)
+                for (Register reg = instruction->operands[i].reg; reg; reg = liveness->pointees[reg])
+                    mention_read(method->scratch, mentions, reg, block);
             if (instruction->result) mention(method->scratch, &mentions[instruction->result].writes, block);
         }
     return mentions;
@@ -189,9 +212,7 @@ void liveness_start_at_end(Liveness *liveness, const Block *block, RegisterSet *
 
 void liveness_step_back(Liveness *liveness, const Block *block, const Instruction *instruction, RegisterSet *live) {
     if (liveness->pinned_in[instruction->result] != block) register_set_remove(live, instruction->result);
-    for (int i = 0; i < instruction->operand_count; i++) {
-        Register reg = instruction->operands[i].reg;
-        register_set_add(live, reg);
-        register_set_add(live, liveness->pointees[reg]);
-    }
+    for (int i = 0; i < instruction->operand_count; i++)
+        for (Register reg = instruction->operands[i].reg; reg; reg = liveness->pointees[reg])
+            register_set_add(live, reg);
 }

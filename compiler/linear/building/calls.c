@@ -1,11 +1,13 @@
 // Calls, constructors and delegates.
 #include "compiler/linear/building/builder.h"
 
-// C#'s rules let a callee keep a `ref` argument only in its result, or in a ref struct that it is initialising.
 static bool keeps_references(Member *method) {
-    if (method->role == ROLE_CONSTRUCTOR && type_is_ref_struct(method->owner)) return true;
+    bool can_change_receiver =
+        !member_has(method, MODIFIER_STATIC | MODIFIER_READONLY) || method->role == ROLE_CONSTRUCTOR;
+    if (can_change_receiver && type_is_ref_struct(method->owner)) return true;
     VECTOR_EACH (parameter, method->parameters)
-        if (parameter.ref == REF_OUT && type_is_ref_struct(parameter.type)) return true;
+        if ((parameter.ref == REF_MUTABLE || parameter.ref == REF_OUT) && type_is_ref_struct(parameter.type))
+            return true;
     return false;
 }
 

@@ -239,8 +239,9 @@ Operand translate_reference(Builder *builder, const Bound *ref) {
     const Bound *variable = ref->as.ref.variable;
     bool is_first_mention = variable->kind == BOUND_LOCAL && !map_get(&builder->locals, variable->local, NULL);
     Place place = translate_place_for(builder, variable, !(ref->flags & BOUND_IS_READ_ONLY));
-    // Without this, the life of `out var x` would stretch back to the start of the method.
-    if (is_first_mention && (ref->flags & BOUND_IS_OUT) && place.kind == PLACE_REGISTER)
+    // What is only ever written through a `ref` would otherwise be live from the start of the method.
+    if (is_first_mention && place.kind == PLACE_REGISTER &&
+        ((ref->flags & BOUND_IS_OUT) || variable->local->kind == LOCAL_TEMPORARY))
         emit_move(builder, place.base, emit_default(builder, place.shape));
     return place_address(builder, place);
 }

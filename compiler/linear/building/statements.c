@@ -204,11 +204,11 @@ static Operand enter_handler(Builder *builder, Block *block) {
     return exception;
 }
 
-static void translate_filter(Builder *builder, const Bound *clause, const Region *region) {
+static void translate_filter(Builder *builder, const Bound *clause, Region *region) {
     Region *outside = builder->region;
     builder->region = NULL;
-    Region *guard = open_region(builder, REGION_CATCH);
-    guard->guarded = region;
+    Region *guard = region->guard = open_region(builder, REGION_CATCH);
+    guard->is_guard = true;
 
     Block *matches = builder_new_block(builder), *accept = builder_new_block(builder);
     Block *decline = builder_new_block(builder);
@@ -229,7 +229,7 @@ static void translate_filter(Builder *builder, const Bound *clause, const Region
     builder->region = outside;
 }
 
-static void translate_catch(Builder *builder, const Bound *clause, const Region *region) {
+static void translate_catch(Builder *builder, const Bound *clause, Region *region) {
     if (clause->span.start) builder->position = clause->span.start;
     if (region->filter) translate_filter(builder, clause, region);
     Register outer_exception = builder->exception;
@@ -251,7 +251,7 @@ static void translate_try_catch(Builder *builder, const Bound *node) {
         if (caught && !type_is(caught, KNOWN_EXCEPTION) && !type_is(caught, KNOWN_OBJECT))
             region->caught_type = builder_table(builder, caught);
     }
-    const Region *region = builder->region;
+    Region *region = builder->region;
     Block *done = builder_new_block(builder);
     start_protected_code(builder);
     translate_statement(builder, node->as.try_statement.body);
