@@ -67,6 +67,8 @@ $(GENERATED)/%.o: $(GENERATED)/%.c
 $(BUILD)/objects/vm/interpreter.o: ALL_CFLAGS += -fno-gcse -fno-crossjumping -ffp-contract=off -fno-math-errno \
     -fno-strict-aliasing -fno-tree-vectorize -fno-var-tracking-assignments
 
+$(BUILD)/objects/cli/report/page.o: cli/report/style.css
+
 EXPAND_TOKENS = $(CC) -E -P -x c grammar/tokens.def
 
 $(GENERATED)/%.c: %.re grammar/tokens.def

@@ -33,7 +33,6 @@ static int perform(const Options *options) {
     }
     bool has_script = options->path || options->code || options->command != COMMAND_RUN || !isatty(STDIN_FILENO);
     if (options->is_interactive || !has_script) return refuse_missing("the REPL");
-    if (options->gc_report) return refuse_missing("--gc-report");
     return runner_run(options);
 }
 

@@ -1,5 +1,6 @@
 #include "cli/runner.h"
 
+#include "cli/report/report.h"
 #include "compiler/compilation.h"
 #include "compiler/lowering/lowering.h"
 #include "grammar/parser.h"
@@ -61,7 +62,10 @@ static void draw_layouts(Runtime *runtime, Declarations declarations, const Layo
 }
 
 static int execute(Compilation *compilation, const Options *options) {
-    Runtime *runtime = runtime_create(compilation->symbols, &options->vm, options->optimise);
+    VmOptions vm_options = options->vm;
+    Report *report = options->gc_report ? report_begin(options->gc_report, &vm_options) : NULL;
+    if (options->gc_report && !report) return EX_CANTCREAT;
+    Runtime *runtime = runtime_create(compilation->symbols, &vm_options, options->optimise);
     int status = EX_OK;
     if (options->command == COMMAND_LAYOUT) {
         draw_layouts(runtime, compilation->declarations, options->model);
@@ -72,6 +76,8 @@ static int execute(Compilation *compilation, const Options *options) {
         Vm *vm = runtime_vm(runtime);
         status = vm_finish(vm, vm_run(vm, runtime_entry(runtime, compilation->declarations.entry)));
     }
+    if (report && !report_end(report, runtime_vm(runtime), &compilation->sources, status) && !status)
+        status = EX_CANTCREAT;
     runtime_destroy(runtime);
     return status;
 }

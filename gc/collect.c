@@ -88,7 +88,7 @@ static void record(GcHeap *heap, GcEvent *event) {
     memcpy(event->after, statistics->spaces, sizeof event->after);
     event->committed = gc_committed_bytes(heap);
     event->finalizers_pending = gc_pending_finalizers(heap);
-    event->pause_nanoseconds = gc_clock_nanoseconds() - heap->created_nanoseconds - event->start_nanoseconds;
+    event->pause_nanoseconds = gc_age_nanoseconds(heap) - event->start_nanoseconds;
 
     for (int generation = 0; generation <= event->generation; generation++) statistics->collections[generation]++;
     statistics->pause_nanoseconds += event->pause_nanoseconds;
@@ -105,7 +105,7 @@ void gc_collect_for(GcHeap *heap, GcReason reason, int generation, unsigned flag
         .index = heap->statistics.collections[0] + 1,
         .generation = choose_generation(heap, generation),
         .reason = reason,
-        .start_nanoseconds = gc_clock_nanoseconds() - heap->created_nanoseconds,
+        .start_nanoseconds = gc_age_nanoseconds(heap),
     };
     memcpy(event.before, heap->statistics.spaces, sizeof event.before);
     empty_condemned_spaces(heap, event.generation);

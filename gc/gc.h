@@ -241,6 +241,7 @@ typedef struct {
 
 GcStatistics gc_statistics(const GcHeap *heap);
 uint64_t gc_allocated_bytes(const GcHeap *heap); // Ever, exactly, and cheap enough to read at each thread switch.
+uint64_t gc_age_nanoseconds(const GcHeap *heap);
 
 const char *gc_reason_text(GcReason reason);
 void gc_print_event(const GcEvent *event, FILE *stream); // The line of `--gc-log`.

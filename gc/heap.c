@@ -11,11 +11,13 @@
 #define SMALLEST_RANGE MEGABYTES(4)
 #define LARGEST_RANGE MEGABYTES(512 * 1024) // A card's index has 32 bits.
 
-uint64_t gc_clock_nanoseconds(void) {
+static uint64_t clock_nanoseconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
+
+uint64_t gc_age_nanoseconds(const GcHeap *heap) { return clock_nanoseconds() - heap->created_nanoseconds; }
 
 // The number in a control group's file, or SIZE_MAX if there is none.
 static size_t read_memory_limit(const char *path) {
@@ -102,7 +104,7 @@ GcHeap *gc_create(GcHost host, GcOptions options) {
     heap->limit_regions = size_min(limit / REGION_SIZE, heap->mutator.region_count / 8 * 5);
     heap->statistics.limit = heap->limit_regions * REGION_SIZE;
     heap->hash_state = 0x2545F491;
-    heap->created_nanoseconds = gc_clock_nanoseconds();
+    heap->created_nanoseconds = clock_nanoseconds();
     gc_set_first_budgets(heap);
     return heap;
 }

@@ -148,7 +148,6 @@ static inline int next_generation(int generation) { return generation < GC_OLDES
 
 // ---- heap.c ----
 
-uint64_t gc_clock_nanoseconds(void);
 size_t gc_committed_bytes(const GcHeap *heap);
 size_t gc_total_size(const GcHeap *heap);
 

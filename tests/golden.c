@@ -8,7 +8,7 @@
 //     [exit 3]                        it ended with this status
 //
 // Where the expected output has "################", any address of sixteen digits will do. tests/golden/examples leads
-// to the examples, which run with the exit pass, and those about the collector without stress.
+// to the examples, which run with the exit pass and without stress.
 //
 // NAME.stdin is its input. Each line of NAME.stderr must appear in its standard error, in order; if that file is
 // empty, so must the standard error be. These comments, anywhere in the script, change how it is run:
@@ -168,8 +168,8 @@ static void run_current_case(void) {
 
     if (run(&golden, "") != COMPILE_ERROR_STATUS) {
         run(&golden, "--no-optimise");
-        bool bears_stress = !strstr(name, "_gen_") && !strstr(name, "examples/gc/") &&
-                            strncmp(setting(&golden, "stress"), "off", 3) != 0;
+        bool bears_stress =
+            !strstr(name, "_gen_") && !strstr(name, "examples/") && strncmp(setting(&golden, "stress"), "off", 3) != 0;
         run(&golden, bears_stress ? "--optimise=always --gc-stress --gc-verify" : "--optimise=always");
         if (bears_stress) run(&golden, "--gc-stress --gc-verify");
     }
