@@ -1,6 +1,7 @@
 #include "base/common.h"
 
 #include <stdio.h>
+#include <sys/resource.h>
 #include <sysexits.h>
 
 void internal_error(const char *file, int line) {
@@ -15,4 +16,11 @@ void *memory_resize(void *memory, size_t size) {
         exit(EX_OSERR);
     }
     return resized;
+}
+
+size_t memory_stack_size(size_t wanted) {
+    struct rlimit address_space = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_AS, &address_space);
+    size_t share = align_up(address_space.rlim_cur / 8, sizeof(max_align_t));
+    return wanted < share ? wanted : share;
 }

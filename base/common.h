@@ -20,5 +20,8 @@ _Noreturn void internal_error(const char *file, int line);
 // As `realloc`, but ends the process with a message when the system has no memory left.
 void *memory_resize(void *memory, size_t size);
 
+// The size of a stack: `wanted`, or an eighth of the address space that the process is allowed, if that is less.
+size_t memory_stack_size(size_t wanted);
+
 // `alignment` is a power of two.
 static inline size_t align_up(size_t size, size_t alignment) { return (size + alignment - 1) & ~(alignment - 1); }

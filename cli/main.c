@@ -56,7 +56,7 @@ int main(int count, char **arguments) {
     pthread_t thread;
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    pthread_attr_setstacksize(&attributes, memory_stack_size(STACK_SIZE));
     int error = pthread_create(&thread, &attributes, run_job, &job);
     if (error) {
         fprintf(stderr, "cslite: cannot reserve a stack: %s\n", strerror(error));

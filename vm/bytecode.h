@@ -64,10 +64,14 @@ static inline bool opcode_leaves_real(Opcode opcode) {
     case name + ARITHMETIC_FROM_ELEMENT:
         FORMS(OP_ADD_F64)
         FORMS(OP_SUBTRACT_F64)
-        FORMS(OP_MULTIPLY_F64) FORMS(OP_DIVIDE_F64)
+        FORMS(OP_MULTIPLY_F64)
+        FORMS(OP_DIVIDE_F64)
 #undef FORMS
-            case OP_MULTIPLY_ADD_F64 ... OP_MULTIPLY_SUBTRACT_F64 : case OP_NEGATE_F64 : case OP_SQUARE_ROOT
-            : case OP_I32_TO_F64 : case OP_I64_TO_F64 : return true;
+    case OP_MULTIPLY_ADD_F64 ... OP_MULTIPLY_SUBTRACT_F64:
+    case OP_NEGATE_F64:
+    case OP_SQUARE_ROOT:
+    case OP_I32_TO_F64:
+    case OP_I64_TO_F64: return true;
     default: return false;
     }
 }
@@ -174,11 +178,11 @@ typedef struct {
     uint32_t clause : 21; // The innermost that protects it, counting from 1; or 0.
 } Site;
 
-// Code lies in the lower half of a chunk and its sites in the upper, so that one addition finds either from the other.
-enum { CODE_CHUNK_HALF = 64 << 20, CODE_MAX_INSTRUCTIONS = CODE_CHUNK_HALF / sizeof(Bytecode) };
-static_assert(sizeof(Site) == sizeof(Bytecode), "the halves run in step");
+// Sites lie this far past their instructions, so that one addition finds them.
+enum { SITE_DISTANCE = 64 << 20 };
+static_assert(sizeof(Site) == sizeof(Bytecode), "the two run in step");
 
-static inline Site *site_of(const Bytecode *instruction) { return (Site *)((char *)instruction + CODE_CHUNK_HALF); }
+static inline Site *site_of(const Bytecode *instruction) { return (Site *)((char *)instruction + SITE_DISTANCE); }
 
 static inline const Clause *site_clause(const Site *site) {
     return site->clause ? &site->code->clauses[site->clause - 1] : NULL;

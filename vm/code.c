@@ -1,6 +1,10 @@
 // Methods and their code: where it lies, when it is compiled, and how virtual calls find it.
 #include "vm/machine.h"
 
+#include <sys/mman.h>
+
+enum { CHUNK_GRANULE = 1 << 20 };
+
 // A method whose first code was provisional is compiled again at this call.
 enum { CALLS_BEFORE_OPTIMISING = 400 };
 
@@ -18,17 +22,31 @@ Method *method_create(Vm *vm, void *symbol) {
 
 const char *method_name(Vm *vm, const Method *method) { return vm->host.method_name(vm->host.context, method); }
 
-static Bytecode *allocate_instructions(Vm *vm, int count) {
-    if (count > CODE_MAX_INSTRUCTIONS) vm_give_up("a method has more than two million instructions");
-    if (!vm->code_chunks.count || vm->code_chunk_used + count > CODE_MAX_INSTRUCTIONS) {
-        Bytecode *chunk = vm_reserve(2 * (size_t)CODE_CHUNK_HALF);
-        if (!chunk) vm_give_up("there is not enough address space for code");
-        VECTOR_PUSH(&vm->arena, &vm->code_chunks, chunk);
-        vm->code_chunk_used = 0;
+// What lies between the instructions and their sites is given back, in case address space is limited.
+static void add_chunk(Vm *vm, size_t least_size) {
+    size_t size = align_up(least_size, CHUNK_GRANULE);
+    if (size > SITE_DISTANCE) vm_give_up("a method has more than two million instructions");
+    char *start = vm_reserve(SITE_DISTANCE + size);
+    if (!start) vm_give_up("there is not enough address space for code");
+    munmap(start + size, SITE_DISTANCE - size);
+    VECTOR_PUSH(&vm->arena, &vm->code_chunks, (CodeChunk){start, size, 0});
+}
+
+void code_reserve(Vm *vm) { add_chunk(vm, CHUNK_GRANULE); }
+
+void code_release(Vm *vm) {
+    VECTOR_EACH (chunk, vm->code_chunks) {
+        munmap(chunk.start, chunk.size);
+        munmap(chunk.start + SITE_DISTANCE, chunk.size);
     }
-    Bytecode *instructions = VECTOR_LAST(vm->code_chunks) + vm->code_chunk_used;
-    vm->code_chunk_used += count;
-    return instructions;
+}
+
+static Bytecode *allocate_instructions(Vm *vm, int count) {
+    size_t size = count * sizeof(Bytecode);
+    if (VECTOR_LAST(vm->code_chunks).used + size > VECTOR_LAST(vm->code_chunks).size) add_chunk(vm, size);
+    CodeChunk *chunk = &VECTOR_LAST(vm->code_chunks);
+    chunk->used += size;
+    return (Bytecode *)(chunk->start + chunk->used - size);
 }
 
 Code *code_create(Vm *vm, Method *method, int instruction_count) {

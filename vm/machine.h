@@ -22,6 +22,11 @@ typedef struct {
     void *state;
 } NativeStateEntry;
 
+typedef struct {
+    char *start;
+    size_t size, used;
+} CodeChunk;
+
 // What the VM needs of the library. Each is NULL until it is first needed.
 typedef struct {
     const MethodTable *string, *type, *frame_array, *static_cell;
@@ -43,8 +48,7 @@ struct Vm {
     Arena arena;
     Library library;
 
-    VECTOR(Bytecode *) code_chunks;
-    int code_chunk_used; // Instructions, in the last.
+    VECTOR(CodeChunk) code_chunks;
     Bytecode thread_end[2];
     uint32_t virtual_slot_cursor;
     Map overrides, subtypes;
@@ -80,6 +84,9 @@ void interpreter_run(Vm *vm);
 const void *interpreter_label(Opcode opcode, Forwarding forwarding);
 
 // ---- code.c ----
+
+void code_reserve(Vm *vm); // Before the heap takes its share of the address space.
+void code_release(Vm *vm);
 
 // Counts a call, and compiles the method if it has no code or has earned better. Stops the run if that fails.
 bool method_prepare(Vm *vm, Method *method);

@@ -125,7 +125,7 @@ Thread *scheduler_find_thread(Vm *vm, int id) {
 
 static Thread *add_thread(Vm *vm, int id, size_t stack_size) {
     Scheduler *scheduler = &vm->scheduler;
-    Thread *thread = thread_create(stack_size);
+    Thread *thread = thread_create(memory_stack_size(stack_size));
     if (!thread) return NULL;
     thread->id = id;
     thread->index = scheduler->threads.count;

@@ -42,6 +42,7 @@ Vm *vm_create(const VmOptions *options, const VmHost *host) {
     *vm = (Vm){.options = *options, .host = *host};
     vm->literal_texts.arena = &vm->arena;
     vm->thread_end[1].handler = interpreter_label(OP_END_THREAD, FORWARD_NONE);
+    code_reserve(vm);
     scheduler_create(vm);
 
     GcOptions heap_options = {.heap_limit = options->heap_limit,
@@ -59,7 +60,7 @@ void vm_destroy(Vm *vm) {
         if (entry.description->destroy) entry.description->destroy(entry.state);
     scheduler_destroy(vm);
     gc_destroy(vm->heap);
-    VECTOR_EACH (chunk, vm->code_chunks) munmap(chunk, 2 * (size_t)CODE_CHUNK_HALF);
+    code_release(vm);
     arena_free(&vm->arena);
     free(vm);
 }

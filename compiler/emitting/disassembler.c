@@ -71,7 +71,7 @@ static void print_instruction(const Listing *listing, const Bytecode *instructio
     const Site *site = site_of(instruction);
     FILE *stream = listing->stream;
     fprintf(stream, "%5d  ", (int)(instruction - listing->code->instructions));
-    if (site->position)
+    if (site->position && site->position != POSITION_OF_HANDOVER)
         fprintf(stream, "%c%-5d", site->inlined ? '+' : ':', vm_position(listing->vm, site->position).line);
     else
         fprintf(stream, "%6s", "");

@@ -51,6 +51,10 @@ void native_runtime_exit(NativeCall *call) {
 
 void native_runtime_abort(NativeCall *call) { vm_stop(call->vm, VM_FAILED); }
 
+void native_runtime_overflow_stack(NativeCall *call) {
+    trace_report_stack_overflow(call->vm, call->vm->scheduler.current);
+}
+
 void native_runtime_argument_count(NativeCall *call) {
     int count = call->vm->options.argument_count;
     call->result->i32 = count ? count - 1 : 0;

@@ -7,6 +7,8 @@
 
 #include <criterion/criterion.h>
 #include <math.h>
+#include <signal.h>
+#include <unistd.h>
 
 typedef enum { IN_SLOT, IN_FIELD, IN_ELEMENT, AS_CONSTANT, SHAPE_COUNT } Shape;
 
@@ -163,4 +165,33 @@ Test(instructions, comparisons_agree_with_the_folder_in_every_form) {
             check_operation(model, pairs, COUNT_OF(pairs) - !is_real);
         }
     }
+}
+
+static Vm *interrupted_vm;
+
+static void interrupt(int signal_number) {
+    (void)signal_number;
+    vm_interrupt(interrupted_vm);
+}
+
+Test(instructions, an_interrupt_ends_an_endless_loop_and_the_next_run_is_unharmed) {
+    Bench bench = {0};
+    interrupted_vm = bench.vm = vm_create(&(VmOptions){0}, &(VmHost){.context = &bench, .compile = compile});
+    signal(SIGALRM, interrupt);
+    begin(&bench);
+    add(&bench, LINEAR_VOID, (Instruction){.operation = IR_JUMP}, NO_OPERANDS);
+    block_set_successors(bench.linear, bench.block, &bench.block, 1);
+    Method *endless = method_create(bench.vm, NULL);
+    for (int round = 0; round < 2; round++) {
+        ualarm(1000, 20000);
+        cr_assert_eq(vm_run(bench.vm, endless), VM_INTERRUPTED);
+        ualarm(0, 0);
+    }
+
+    begin(&bench);
+    store(&bench, 0, IN_FIELD, LINEAR_I32, operand_i32(7));
+    cr_assert_eq(vm_run(bench.vm, method_create(bench.vm, NULL)), VM_RETURNED);
+    cr_assert_eq(bench.cells[0].value.i32, 7);
+    vm_destroy(bench.vm);
+    arena_free(&bench.arena);
 }
