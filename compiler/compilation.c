@@ -59,27 +59,16 @@ static void add_file(Compilation *compilation, const Source *source) {
 
 // ---- Bodies ----
 
-// A mistake elsewhere, such as in a field's type, leaves a hole in a body that has no error of its own.
-static bool has_hole(const Bound *node) {
-    if (!node) return false;
-    if (node->type && node->type->kind == TYPE_ERROR) return true;
-    if (node->kind == BOUND_LAMBDA || node->kind == BOUND_LOCAL_FUNCTION) return has_hole(node->function->body);
-    BoundChildren children = bound_children(node);
-    VECTOR_EACH (child, children)
-        if (has_hole(child)) return true;
-    return false;
-}
-
+// As in C#, a mistake in a declaration ends the check, since every use of the thing would fail again.
 void compilation_check_bodies(Compilation *compilation, Declarations declarations) {
-    Diagnostics *diagnostics = &compilation->diagnostics;
+    VECTOR_EACH (definition, declarations.types) binding_check_type(definition);
+    if (compilation->diagnostics.errors.count) return;
     VECTOR_EACH (definition, declarations.types) {
-        binding_check_type(definition);
         MemberList members = type_members(definition->type);
         VECTOR_EACH (member, members) {
             if (!binding_has_body(member) || member->is_synthesised) continue;
             member->bound = binding_bind_method(member);
-            if (!member->bound->has_errors && !(diagnostics->errors.count && has_hole(member->bound->body)))
-                flow_check(member->bound, diagnostics);
+            flow_check(member->bound, &compilation->diagnostics);
         }
     }
 }

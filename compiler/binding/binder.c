@@ -14,6 +14,7 @@ static Binder enter_routine(const Binder *outer, BoundFunction *function) {
         .routine = routine,
         .build = &routine->build,
         .locals = outer->locals,
+        .mentioned = outer->mentioned ? outer->mentioned : ARENA_NEW(outer->arena, LocalList),
         .overflow = outer->overflow,
         .in_initializer = outer->in_initializer,
     };
@@ -77,6 +78,10 @@ Bound *binder_block(Binder *inner, Bound *statements) {
 }
 
 Bound *binder_failed(Binder *binder) { return build_node(binder->build, BOUND_ERROR, type_error(binder->symbols)); }
+
+void binder_excuse(Binder *binder, int first) {
+    while (binder->mentioned->count > first) binder->mentioned->items[--binder->mentioned->count]->is_in_error = true;
+}
 
 Bound *binder_error(Binder *binder, Span span, DiagnosticKind kind, ...) {
     va_list arguments;
@@ -169,6 +174,7 @@ Local *binder_declare(Binder *binder, Name name, Span span, Type *type) {
     local->span = span;
     binder_reserve(binder, name, span)->local = local;
     VECTOR_PUSH(binder->arena, binder->locals->locals, local);
+    VECTOR_PUSH(binder->arena, binder->mentioned, local);
     return local;
 }
 
@@ -201,6 +207,7 @@ static Bound *report_capture(Binder *binder, const Local *local) {
 }
 
 Bound *binder_read_local(Binder *binder, Local *local) {
+    if (local->kind == LOCAL_VARIABLE || local->ref == REF_OUT) VECTOR_PUSH(binder->arena, binder->mentioned, local);
     bool is_captured = local->function != binder->build->function && !binder->in_nameof;
     Bound *error = is_captured ? report_capture(binder, local) : NULL;
     return error ? error : build_read(binder->build, local);

@@ -57,6 +57,7 @@ typedef struct {
     Routine *routine;
     Builder *build; // The routine's.
     LocalScope *locals;
+    LocalList *mentioned;     // The variables named so far, for `binder_excuse`.
     const Bound *initialized; // The object whose initialiser is being bound.
     Type *base_access;        // The base class, while a member of `base` is being looked up.
     Bound *receiver;          // What `?.` has found not to be null.
@@ -119,7 +120,8 @@ Binder binder_quiet(const Binder *binder);            // Its errors go nowhere.
 Bound *binder_block(Binder *inner, Bound *statements);
 
 Bound *binder_error(Binder *binder, Span span, DiagnosticKind kind, ...);
-Bound *binder_failed(Binder *binder); // An ERROR node for something reported already.
+Bound *binder_failed(Binder *binder);          // An ERROR node for something reported already.
+void binder_excuse(Binder *binder, int first); // What failed may have assigned the variables mentioned since then.
 static inline bool is_error(const Bound *node) { return node->type && node->type->kind == TYPE_ERROR; }
 const char *binder_describe(const Bound *node); // Its type, or what it is if it has none.
 
@@ -493,6 +495,7 @@ Bound *dispose_of(Binder *binder, Bound *resource, bool is_async); // NULL if it
 Bound *bind_function_body(Binder *binder, const Syntax *body);
 Bound *bind_local_function(Binder *binder, const Syntax *syntax);
 void bind_constructor_prologue(Binder *binder, Bound *statements);
+void check_hoistable(Binder *binder);
 void check_parameters(Binder *binder, Member *method);
 
 // ---- attributes.c ----

@@ -24,7 +24,7 @@ BoundFunction *binding_bind_method(Member *definition) {
     if (is_constructor(definition)) bind_constructor_prologue(&binder, statements);
     if (body_of(definition)) build_append(binder.build, statements, bind_function_body(&binder, body_of(definition)));
     function->body = binder_block(&binder, statements);
-    if (!definition->scope->is_library) check_parameters(&binder, definition);
+    check_hoistable(&binder);
     function->has_errors = symbols->diagnostics->errors.count > earlier_errors;
     return function;
 }
@@ -80,8 +80,7 @@ void binding_check_type(TypeDefinition *definition) {
     MemberList members = type_members(definition->type);
     VECTOR_EACH (member, members) {
         if (member_has(member, MODIFIER_CONST)) binding_constant_value(member);
-        if (member->is_synthesised || binding_has_body(member) || !(member->attributes || member->parameters.count))
-            continue;
+        if (member->is_synthesised || !(member->attributes || member->parameters.count)) continue;
         Binder binder = attribute_binder(member, member->scope);
         check_parameters(&binder, member);
     }

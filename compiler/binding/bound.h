@@ -80,6 +80,7 @@ typedef struct Local {
     Type *type;
     RefKind ref;
     Modifiers modifiers; // SCOPED; READONLY on the variable of a `foreach` or a `using`.
+    bool is_in_error;    // Code that has an error mentions it, and may have been meant to assign it.
     Span span;
     BoundFunction *function;
     int index; // Below `local_count` of the outermost function, and unique there.

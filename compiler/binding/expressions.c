@@ -130,7 +130,9 @@ static Bound *bind_by_kind(Binder *binder, const Syntax *syntax) {
 Bound *bind_any(Binder *binder, const Syntax *syntax) {
     Span outer = binder->build->span;
     binder->build->span = syntax->span;
+    int mentioned = binder->mentioned->count;
     Bound *node = bind_by_kind(binder, syntax);
+    if (is_error(node)) binder_excuse(binder, mentioned);
     binder->build->span = outer;
     return node;
 }

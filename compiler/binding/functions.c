@@ -33,24 +33,23 @@ Bound *bind_function_body(Binder *binder, const Syntax *body) {
 }
 
 // The frame of an iterator or an async function moves to the heap, where no reference into a stack may go.
-static void check_hoistable(Binder *binder, Member *method, const Parameter *parameter) {
-    Span span = parameter->syntax ? parameter->syntax->name_span : method->span;
+// An async method or local function has been checked with its declaration.
+void check_hoistable(Binder *binder) {
+    Member *method = binder_method(binder);
     bool is_async = member_has(method, MODIFIER_ASYNC);
-    if (is_async && method->role != ROLE_LAMBDA) return; // Checked with its declaration.
-    if (parameter->ref)
-        binder_error(binder, span, is_async ? ERROR_ASYNC_REF_PARAMETER : ERROR_ITERATOR_REF_PARAMETER,
-                     member_display(method));
-    else if (type_is_ref_struct(parameter->type))
-        binder_error(binder, span, is_async ? ERROR_ASYNC_REF_STRUCT_PARAMETER : ERROR_ITERATOR_REF_STRUCT_PARAMETER,
-                     type_display(parameter->type), type_display(parameter->type));
+    if (is_async ? method->role != ROLE_LAMBDA : !binder->build->function->yield_type) return;
+    VECTOR_EACH (parameter, binder->build->function->parameters) {
+        if (!parameter->ref && !type_is_ref_struct(parameter->type)) continue;
+        DiagnosticKind kind = is_async ? (parameter->ref ? ERROR_ASYNC_REF_PARAMETER : ERROR_ASYNC_REF_STRUCT_PARAMETER)
+                              : parameter->ref ? ERROR_ITERATOR_REF_PARAMETER
+                                               : ERROR_ITERATOR_REF_STRUCT_PARAMETER;
+        binder_error(binder, parameter->span, kind, member_display(method), type_display(parameter->type));
+    }
 }
 
 void check_parameters(Binder *binder, Member *method) {
-    const BoundFunction *function = binder->build->function;
     check_attributes(binder, method->attributes);
     VECTOR_EACH (parameter, method->parameters) {
-        if (function->method == method && (function->yield_type || member_has(method, MODIFIER_ASYNC)))
-            check_hoistable(binder, method, &parameter);
         if (!parameter.syntax) continue;
         check_attributes(binder, parameter.syntax->as.parameter.attributes);
         if (parameter.syntax->as.parameter.value) bind_default_value(binder, method, &parameter);
@@ -67,6 +66,7 @@ Bound *bind_local_function(Binder *binder, const Syntax *syntax) {
     function->body =
         binder_block(&inner, BUILD_LIST(inner.build, bind_function_body(&inner, syntax->as.function.body)));
     check_parameters(&inner, method);
+    check_hoistable(&inner);
     Bound *node = build_node(binder->build, BOUND_LOCAL_FUNCTION, NULL);
     node->function = function;
     return node;

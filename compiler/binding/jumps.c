@@ -88,9 +88,10 @@ Bound *bind_yield(Binder *binder, const Syntax *syntax) {
 Bound *bind_operand_or_throw(Binder *binder, const Syntax *syntax) {
     if (syntax->kind != SYNTAX_THROW) return bind_operand(binder, syntax);
     const Syntax *operand = syntax->as.throw_expression.operand;
-    if (!operand && !binder->in_catch) return binder_error(binder, syntax->span, ERROR_RETHROW_OUTSIDE_CATCH);
-    if (!operand && binder->finally_depth > binder->catch_finally_depth)
-        return binder_error(binder, syntax->span, ERROR_RETHROW_IN_FINALLY);
+    if (!operand && !binder->in_catch)
+        binder_error(binder, syntax->span, ERROR_RETHROW_OUTSIDE_CATCH);
+    else if (!operand && binder->finally_depth > binder->catch_finally_depth)
+        binder_error(binder, syntax->span, ERROR_RETHROW_IN_FINALLY);
     Bound *node = build_throw(binder->build, operand ? bind_as(binder, operand, known(binder, KNOWN_EXCEPTION)) : NULL);
     node->type = NULL;
     node->span = syntax->span;

@@ -184,6 +184,7 @@ Bound *lambda_convert(Binder *binder, Bound *lambda, Type *to) {
             binder_error(&attempt->binder, lambda->span, ERROR_LAMBDA_RETURNS_NOTHING, type_display(to));
     }
     check_parameters(&attempt->binder, function->method);
+    check_hoistable(&attempt->binder);
     report_attempt(binder, attempt);
     Bound *node = build_node(binder->build, BOUND_LAMBDA, to);
     node->function = function;

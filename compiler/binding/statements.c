@@ -25,10 +25,13 @@ Bound *discard_value(Binder *binder, const Syntax *expression, Bound *value) {
 Bound *bind_effect(Binder *binder, const Syntax *expression) {
     Span outer = binder->build->span;
     binder->build->span = expression->span;
+    int mentioned = binder->mentioned->count;
     Bound *value = expression->kind == SYNTAX_ASSIGNMENT ? bind_assignment(binder, expression, false)
                                                          : bind_operand_or_throw(binder, expression);
     binder->build->span = outer;
-    return discard_value(binder, expression, value);
+    value = discard_value(binder, expression, value);
+    if (is_error(value)) binder_excuse(binder, mentioned);
+    return value;
 }
 
 // The last expression of an entry needs no semicolon, and its value is shown.
@@ -137,7 +140,13 @@ static Bound *bind_by_kind(Binder *binder, const Syntax *syntax) {
 Bound *bind_statement(Binder *binder, const Syntax *syntax) {
     Span outer = binder->build->span;
     binder->build->span = syntax->span;
+    int mentioned = binder->mentioned->count;
     Bound *node = bind_by_kind(binder, syntax);
+    if (is_error(node)) {
+        binder_excuse(binder, mentioned);
+        // Any statement but an expression may have been meant to jump, so flow analysis must not go on past it.
+        if (syntax->kind != SYNTAX_EXPRESSION_STATEMENT) node = build_throw(binder->build, node);
+    }
     binder->build->span = outer;
     return node;
 }

@@ -225,7 +225,7 @@ Bound *bind_switch(Binder *binder, const Syntax *syntax) {
     }
     bool is_exhaustive = !labels.default_label && !match_is_reachable(&cases.match, NULL);
     Bound *otherwise = cases.has_failed
-                           ? binder_failed(binder)
+                           ? build_throw(binder->build, binder_failed(binder))
                            : build_goto(binder->build, labels.default_label ? labels.default_label : done.label);
     Bound *statements = dispatch(&block, &cases, is_exhaustive, otherwise);
     for (int i = 0; i < count; i++)

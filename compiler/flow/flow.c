@@ -6,7 +6,7 @@
 void flow_check(const BoundFunction *function, Diagnostics *diagnostics) {
     Arena scratch = {0};
     paths_check(&scratch, function, diagnostics);
-    escape_check(&scratch, function, diagnostics);
+    if (!function->has_errors) escape_check(&scratch, function, diagnostics);
     arena_free(&scratch);
 }
 

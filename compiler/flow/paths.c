@@ -65,7 +65,8 @@ static void follow_return(Paths *paths, Span span) {
     Frame *frame = paths->frame;
     State state = leave(paths, paths->state, 0);
     VECTOR_EACH (parameter, frame->function->parameters)
-        if (!paths->only_reachability && parameter->ref == REF_OUT && !variable_is_assigned(paths, parameter, state))
+        if (!paths->only_reachability && parameter->ref == REF_OUT && !variable_is_excused(paths, parameter) &&
+            !variable_is_assigned(paths, parameter, state))
             diagnostics_report(&paths->errors, span, ERROR_OUT_PARAMETER_NOT_SET, parameter->name);
     frame->exit = state_join(paths, frame->exit, state);
     paths->state = state_unreachable();
@@ -307,7 +308,7 @@ static bool start_walk(Paths *paths) {
 }
 
 void paths_check(Arena *scratch, const BoundFunction *function, Diagnostics *diagnostics) {
-    Paths paths = {.arena = scratch, .errors.arena = diagnostics->arena};
+    Paths paths = {.arena = scratch, .errors.arena = diagnostics->arena, .has_errors = function->has_errors};
     survey(&paths, function->body, 0);
     while (start_walk(&paths)) follow_function(&paths, &(Frame){.function = function}, (State){NULL, true});
     VECTOR_EACH (error, paths.errors.errors) VECTOR_PUSH(diagnostics->arena, &diagnostics->errors, error);

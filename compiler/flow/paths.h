@@ -42,7 +42,7 @@ typedef struct {
 typedef struct {
     Arena *arena;
     Diagnostics errors;
-    bool only_reachability;
+    bool only_reachability, has_errors;
     State state;
     Frame *frame;
     int walk; // Counts from 1.
@@ -59,6 +59,10 @@ static inline State state_unreachable(void) { return (State){&set_of_everything,
 static inline State state_join(Paths *paths, State first, State second) {
     return (State){set_intersection(paths->arena, first.assigned, second.assigned),
                    first.is_reachable || second.is_reachable};
+}
+
+static inline bool variable_is_excused(const Paths *paths, const Local *local) {
+    return paths->has_errors && local->is_in_error;
 }
 
 // Finds the record of `size` bytes for a key, which is zeroed at first.

@@ -125,7 +125,7 @@ static void read_slot(Paths *paths, int slot, Span span, const Member *field) {
     Local *local = paths->owners.items[slot];
     if (variable_is_outside(local, frame->summarised)) {
         frame->reads = set_with(paths->arena, frame->reads, (Range){slot, 1});
-    } else if (may_report(paths, local)) {
+    } else if (!variable_is_excused(paths, local) && may_report(paths, local)) {
         DiagnosticKind kind = local->kind == LOCAL_PARAMETER ? ERROR_OUT_PARAMETER_UNASSIGNED : ERROR_LOCAL_UNASSIGNED;
         diagnostics_report(&paths->errors, span, field ? ERROR_FIELD_UNASSIGNED : kind,
                            field ? field->name : local->name);
