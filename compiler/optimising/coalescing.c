@@ -37,6 +37,20 @@ static bool is_plain_copy(const LinearMethod *method, const Instruction *instruc
            !linear_register(method, instruction->operands[0].reg)->is_addressed;
 }
 
+// The only way on from a block, if its other way is to throw without a look at the register.
+static Block *way_past_check(const Block *block, Register reg) {
+    if (block->last->operation != IR_BRANCH) return NULL;
+    bool first_throws = block->successors[0]->last->operation == IR_THROW;
+    const Block *failure = block->successors[!first_throws];
+    Block *onward = block->successors[first_throws];
+    if (failure->last->operation != IR_THROW || failure->region || onward->region || onward->predecessor_count > 1)
+        return NULL;
+    int reach = SINKING_REACH;
+    INSTRUCTION_EACH (instruction, failure)
+        if (reads(instruction, reg) || !reach--) return NULL;
+    return onward;
+}
+
 // In `t = i; i = i + 1; a[t] = x`, stepping after the last use of `t` lets the two be merged. Outside a region, nobody
 // can tell whether that happened before an exception.
 static void sink_step(LinearMethod *method, Block *block, const Instruction *copy) {
@@ -45,14 +59,23 @@ static void sink_step(LinearMethod *method, Block *block, const Instruction *cop
     if (block->region || step->result != counter || (step->operation != IR_ADD && step->operation != IR_SUBTRACT) ||
         linear_effects(step) || !operand_is_constant(step->operands[1]) || step->operands[0].reg != counter)
         return;
+    Block *current = block, *destination = NULL;
     Instruction *next = step->next;
-    for (int i = 0; i < SINKING_REACH && next != block->last; i++, next = next->next) {
-        if (reads(next, counter) || next->result == counter) break;
-        if (reads(next, old)) last_use = next;
+    for (int i = 0; i < SINKING_REACH && next && !reads(next, counter) && next->result != counter; i++) {
+        if (next == current->last) {
+            current = way_past_check(current, counter);
+            next = current ? current->first : NULL;
+            continue;
+        }
+        if (reads(next, old)) {
+            last_use = next;
+            destination = current;
+        }
+        next = next->next;
     }
     if (!last_use) return;
     block_remove(block, step);
-    block_insert(method, block, last_use->next, *step, step->operands, step->operand_count);
+    block_insert(method, destination, last_use->next, *step, step->operands, step->operand_count);
 }
 
 static void join_family(Coalescer *coalescer, Family *family, Register reg) {

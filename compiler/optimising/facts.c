@@ -80,6 +80,7 @@ static int input_count(const Instruction *instruction) { return instruction->ope
 static bool is_worth_remembering(const Instruction *instruction) {
     Operation operation = reading_form(instruction->operation);
     if (operation == IR_INITIALISE) return true;
+    if (operation == IR_INDEX || operation == IR_CHECK_INDEX) return instruction->offset > (int)sizeof(Slot);
     if (operation == IR_MOVE || operation == IR_ZERO || operation == IR_ADDRESS || operation == IR_OFFSET ||
         operation == IR_COMPARE || operation == IR_KEEP_ALIVE || operation == IR_CAUGHT)
         return false;

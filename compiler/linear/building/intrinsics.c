@@ -49,7 +49,7 @@ static Operand emit_index(Expansion call, Operand index) {
 static Operand expand_add(Expansion call) { return emit_index(call, call.arguments[1]); }
 
 static Operand expand_element(Expansion call) {
-    Instruction check = {.operation = IR_CHECK_INDEX, .type = LINEAR_U32};
+    Instruction check = {.operation = IR_CHECK_INDEX, .type = LINEAR_U32, .offset = size_of_argument(call)};
     emit(call.builder, check, OPERANDS(call.arguments[2], call.arguments[1]));
     return emit_index(call, call.arguments[2]);
 }
@@ -164,10 +164,29 @@ static bool translate_has_flag(Builder *builder, const Bound *call, Operand *res
     return true;
 }
 
+// `grid.GetLength(1)` is a load, where the array's rank is known and has that dimension.
+static bool translate_dimension_length(Builder *builder, const Bound *call, Operand *result) {
+    const Bound *receiver = call->as.call.receiver, *dimension = bound_at(call->as.call.arguments, 0);
+    while (receiver->kind == BOUND_CONVERT && (receiver->flags & BOUND_IS_IMPLICIT) &&
+           receiver->as.convert.operand->type)
+        receiver = receiver->as.convert.operand;
+    const Type *type = builder_type_of(builder, receiver);
+    if (type->kind != TYPE_ARRAY || dimension->kind != BOUND_CONSTANT) return false;
+    int64_t index = dimension->constant->integer;
+    if (index < 0 || index >= type->rank) return false;
+    size_t offset =
+        type->rank == 1 ? offsetof(Array, length) : offsetof(Array, data) + (sizeof(int32_t) * (size_t)index);
+    *result =
+        place_load(builder, place_in_memory(builder, SHAPE(I32), translate_value(builder, receiver), (int)offset));
+    return true;
+}
+
 bool translate_known_call(Builder *builder, const Bound *call, Operand *result) {
     const Member *method = call->member;
     if (type_is(method->owner, KNOWN_ENUM) && name_is(method->name, "HasFlag"))
         return translate_has_flag(builder, call, result);
+    if (type_is(method->owner, KNOWN_ARRAY) && name_is(method->name, "GetLength"))
+        return translate_dimension_length(builder, call, result);
     bool answer = false;
     if (!type_is(method->owner, KNOWN_TYPE) || !answer_about_types(builder, call, &answer)) return false;
     *result = operand_i32(answer);
