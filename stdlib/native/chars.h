@@ -71,3 +71,6 @@ static inline int hex_digit_value(uint32_t unit) {
     if (is_ascii_digit(unit)) return (int)(unit - '0');
     return (unit | 0x20) - 'a' < 6 ? (int)((unit | 0x20) - 'a' + 10) : -1;
 }
+
+// String.GetHashCode.
+int32_t string_hash(NativeCall *call, const String *string);

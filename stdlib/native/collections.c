@@ -1,5 +1,5 @@
-// The collections' work on plain numbers: searching, sorting, and sizing hash tables.
-#include "stdlib/native/natives.h"
+// The collections' work on plain numbers and strings: searching, sorting and hashing.
+#include "stdlib/native/chars.h"
 
 #include <limits.h>
 #include <string.h>
@@ -147,4 +147,45 @@ static int32_t capacity_for(int64_t count) {
     return capacity < INT32_MAX ? (int32_t)capacity : INT32_MAX;
 }
 
-void native_hash_primes_at_least(NativeCall *call) { call->result->i32 = capacity_for(call->arguments[0].i64); }
+void native_hash_table_capacity_for(NativeCall *call) { call->result->i32 = capacity_for(call->arguments[0].i64); }
+
+// The fields of HashTable.Entry, as declared. Their offsets depend on the types of its key and value.
+typedef enum { ENTRY_HASH, ENTRY_NEXT, ENTRY_KEY } EntryField;
+
+static void *entry_field(Array *entries, int32_t slot, EntryField field) {
+    const MethodTable *table = entries->table;
+    return entries->data + (size_t)slot * table->layout.component_size + table->is.element->is.fields[field].offset;
+}
+
+// A bucket holds its first slot plus one.
+static int32_t *bucket_for(Array *buckets, uint32_t hash) {
+    return (int32_t *)buckets->data + hash % (uint32_t)buckets->length;
+}
+
+void native_hash_table_link(NativeCall *call) {
+    Array *entries = call->arguments[1].array;
+    for (int32_t slot = 0; slot < call->arguments[2].i32; slot++) {
+        int32_t *next = entry_field(entries, slot, ENTRY_NEXT);
+        bool is_free = *next < -1;
+        if (is_free) continue;
+        int32_t *bucket = bucket_for(call->arguments[0].array, *(uint32_t *)entry_field(entries, slot, ENTRY_HASH));
+        *next = *bucket - 1;
+        *bucket = slot + 1;
+    }
+}
+
+static bool strings_are_equal(const String *a, const String *b) {
+    if (a == b) return true;
+    return a && b && a->length == b->length && !memcmp(a->characters, b->characters, a->length * sizeof(uint16_t));
+}
+
+void native_hash_table_find_string(NativeCall *call) {
+    Array *entries = call->arguments[1].array;
+    const String *key = call->arguments[2].string;
+    uint32_t hash = key ? string_hash(call, key) : 0;
+    int32_t slot = *bucket_for(call->arguments[0].array, hash) - 1;
+    while (slot >= 0 && (*(uint32_t *)entry_field(entries, slot, ENTRY_HASH) != hash ||
+                         !strings_are_equal(*(String **)entry_field(entries, slot, ENTRY_KEY), key)))
+        slot = *(int32_t *)entry_field(entries, slot, ENTRY_NEXT);
+    call->result->i32 = slot;
+}

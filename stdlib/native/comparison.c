@@ -264,7 +264,9 @@ static uint16_t *sort_key(const UCollator *collator, Chars text, int32_t *length
     return (uint16_t *)key;
 }
 
-void native_string_hash(NativeCall *call) { call->result->i32 = hash_units(call, chars_of(call->arguments[0].string)); }
+int32_t string_hash(NativeCall *call, const String *string) { return hash_units(call, chars_of(string)); }
+
+void native_string_hash(NativeCall *call) { call->result->i32 = string_hash(call, call->arguments[0].string); }
 
 void native_compare_hash(NativeCall *call) {
     Chars text = chars_argument(call, 0);
