@@ -1,3 +1,4 @@
+#include "cli/repl/repl.h"
 #include "cli/runner.h"
 
 #include <malloc.h>
@@ -17,11 +18,6 @@ typedef struct {
     int status;
 } Job;
 
-static int refuse_missing(const char *feature) {
-    fprintf(stderr, "cslite: %s is not implemented yet (see cslite --help)\n", feature);
-    return EX_USAGE;
-}
-
 static int perform(const Options *options) {
     switch (options->command) {
     case COMMAND_HELP: options_print_help(stdout); return EX_OK;
@@ -32,7 +28,7 @@ static int perform(const Options *options) {
     case COMMAND_DUMP: break;
     }
     bool has_script = options->path || options->code || options->command != COMMAND_RUN || !isatty(STDIN_FILENO);
-    if (options->is_interactive || !has_script) return refuse_missing("the REPL");
+    if (options->is_interactive || !has_script) return repl_run(options, VERSION);
     return runner_run(options);
 }
 

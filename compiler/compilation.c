@@ -60,17 +60,24 @@ static void add_file(Compilation *compilation, const Source *source) {
 // ---- Bodies ----
 
 // As in C#, a mistake in a declaration ends the check, since every use of the thing would fail again.
-void compilation_check_bodies(Compilation *compilation, Declarations declarations) {
+static bool check_declarations(Compilation *compilation, Declarations declarations) {
     VECTOR_EACH (definition, declarations.types) binding_check_type(definition);
-    if (compilation->diagnostics.errors.count) return;
+    return !compilation->diagnostics.errors.count;
+}
+
+static void check_methods(Compilation *compilation, Declarations declarations) {
     VECTOR_EACH (definition, declarations.types) {
         MemberList members = type_members(definition->type);
         VECTOR_EACH (member, members) {
-            if (!binding_has_body(member) || member->is_synthesised) continue;
+            if (!binding_has_body(member) || member->is_synthesised || member->bound) continue;
             member->bound = binding_bind_method(member);
             flow_check(member->bound, &compilation->diagnostics);
         }
     }
+}
+
+void compilation_check_bodies(Compilation *compilation, Declarations declarations) {
+    if (check_declarations(compilation, declarations)) check_methods(compilation, declarations);
 }
 
 bool compilation_check(Compilation *compilation, const Source *script) {
@@ -79,4 +86,49 @@ bool compilation_check(Compilation *compilation, const Source *script) {
     compilation->declarations = symbols_declare(compilation->symbols, compilation->units);
     compilation_check_bodies(compilation, compilation->declarations);
     return !compilation->diagnostics.errors.count;
+}
+
+// ---- Sessions ----
+
+// These come first, since the entry's other code may use their variables. Only while there is no such code can it be
+// known which variables are assigned.
+static void check_statements(Compilation *compilation, Member *statements) {
+    bool is_alone = type_members(statements->owner).count == 1;
+    Map variables = {0};
+    statements->bound = binding_bind_entry(statements, &variables);
+    if (is_alone) flow_check(statements->bound, &compilation->diagnostics);
+    binding_promote_variables(statements->bound, &variables);
+    if (!is_alone) flow_check(statements->bound, &compilation->diagnostics);
+}
+
+static void note_lasting_uses(Compilation *compilation, const Member *statements) {
+    VECTOR_EACH (definition, compilation->declarations.types) {
+        MemberList members = type_members(definition->type);
+        VECTOR_EACH (member, members)
+            if (member->bound)
+                binding_note_lasting_uses(&compilation->arena, member->bound->body, member != statements,
+                                          &compilation->lasting_fields);
+    }
+}
+
+bool compilation_check_entry(Compilation *compilation, const Source *source, bool keeps_result) {
+    Symbols *symbols = compilation->symbols;
+    compilation->diagnostics.errors.count = compilation->units.count = 0;
+    compilation->files = (Map){0};
+    add_file(compilation, source);
+    if (compilation->diagnostics.errors.count) return false;
+
+    session_open_entry(symbols, keeps_result);
+    compilation->declarations = symbols_declare(symbols, compilation->units);
+    Member *statements = session_entry(symbols)->statements;
+    if (check_declarations(compilation, compilation->declarations)) {
+        check_statements(compilation, statements);
+        check_methods(compilation, compilation->declarations);
+    }
+    if (compilation->diagnostics.errors.count) {
+        session_withdraw_entry(symbols);
+        return false;
+    }
+    note_lasting_uses(compilation, statements);
+    return true;
 }

@@ -69,7 +69,8 @@ void vm_interrupt(Vm *vm) {
 // ---- The lists ----
 
 static void make_ready(Scheduler *scheduler, Thread *thread, bool goes_first) {
-    thread->state = THREAD_READY;
+    thread->state = thread->is_suspended ? THREAD_SUSPENDED : THREAD_READY;
+    if (thread->is_suspended) return;
     Thread **link =
         goes_first || !scheduler->first_ready ? &scheduler->first_ready : &scheduler->last_ready->next_ready;
     thread->next_ready = *link;
@@ -140,6 +141,15 @@ static void launch(Vm *vm, Thread *thread, Method *method, Object *argument, boo
     make_ready(&vm->scheduler, thread, goes_first);
 }
 
+static void remove_thread(Vm *vm, Thread *thread) {
+    Scheduler *scheduler = &vm->scheduler;
+    Thread *moved = scheduler->threads.items[--scheduler->threads.count];
+    moved->index = thread->index;
+    scheduler->threads.items[moved->index] = moved;
+    map_put(&vm->arena, &scheduler->threads_by_id, id_key(thread->id), NULL, NULL);
+    thread_destroy(thread);
+}
+
 // The main thread outlives its frames, since it keeps its thread statics from one run to the next.
 static void discard(Vm *vm, Thread *thread) {
     Scheduler *scheduler = &vm->scheduler;
@@ -149,15 +159,10 @@ static void discard(Vm *vm, Thread *thread) {
     scheduler->foreground_count -= !thread->is_background;
     if (scheduler->current == thread) scheduler->current = scheduler->main;
     if (scheduler->finalizer == thread) scheduler->finalizer = NULL;
-    if (thread == scheduler->main) {
+    if (thread == scheduler->main)
         thread_clear(thread);
-        return;
-    }
-    Thread *moved = scheduler->threads.items[--scheduler->threads.count];
-    moved->index = thread->index;
-    scheduler->threads.items[moved->index] = moved;
-    map_put(&vm->arena, &scheduler->threads_by_id, id_key(thread->id), NULL, NULL);
-    thread_destroy(thread);
+    else
+        remove_thread(vm, thread);
 }
 
 Thread *scheduler_start_thread(Vm *vm, int id, Method *method, Object *argument, size_t stack_size) {
@@ -173,11 +178,15 @@ void scheduler_set_background(Vm *vm, Thread *thread, bool is_background) {
     thread->is_background = is_background;
 }
 
+static void add_main_thread(Vm *vm, int id) {
+    vm->scheduler.current = vm->scheduler.main = add_thread(vm, id, MAIN_STACK_SIZE);
+    if (!vm->scheduler.main) vm_give_up("there is not enough address space for the stack");
+}
+
 void scheduler_create(Vm *vm) {
     vm->scheduler.last_id = FINALIZER_THREAD_ID;
     vm->scheduler.exit_work_left = EXIT_PASS_LIMIT;
-    vm->scheduler.current = vm->scheduler.main = add_thread(vm, MAIN_THREAD_ID, MAIN_STACK_SIZE);
-    if (!vm->scheduler.main) vm_give_up("there is not enough address space for the stack");
+    add_main_thread(vm, MAIN_THREAD_ID);
 }
 
 void scheduler_destroy(Vm *vm) {
@@ -393,4 +402,40 @@ void scheduler_end(Vm *vm, bool discard_current) {
         discard(vm, thread);
     else if (thread->state == THREAD_RUNNING)
         make_ready(&vm->scheduler, thread, true);
+}
+
+// ---- Setting a run aside ----
+
+void scheduler_discard_main(Vm *vm) { discard(vm, vm->scheduler.main); }
+
+static void set_suspended(Scheduler *scheduler, Thread *thread, bool is_suspended) {
+    if (!thread) return;
+    thread->is_suspended = is_suspended;
+    if (thread->state != THREAD_READY && thread->state != THREAD_SUSPENDED) return;
+    leave_lists(scheduler, thread);
+    make_ready(scheduler, thread, true);
+}
+
+const Thread *scheduler_suspend(Vm *vm) {
+    Scheduler *scheduler = &vm->scheduler;
+    bool is_other = scheduler->current != scheduler->main && scheduler->current->state == THREAD_READY;
+    Suspension run = {scheduler->main, is_other ? scheduler->current : NULL, scheduler->phase};
+    VECTOR_PUSH(&vm->arena, &scheduler->suspensions, run);
+    set_suspended(scheduler, run.main, true);
+    set_suspended(scheduler, run.running, true);
+    add_main_thread(vm, ++scheduler->last_id);
+    return run.running ?: run.main;
+}
+
+void scheduler_resume(Vm *vm) {
+    Scheduler *scheduler = &vm->scheduler;
+    Suspension run = scheduler->suspensions.items[--scheduler->suspensions.count];
+    discard(vm, scheduler->main);
+    remove_thread(vm, scheduler->main);
+    scheduler->current = scheduler->main = run.main;
+    scheduler->phase = run.phase;
+    scheduler->is_interrupted = false;
+    set_suspended(scheduler, run.main, false);
+    set_suspended(scheduler, run.running, false);
+    switch_threads(vm);
 }

@@ -27,6 +27,12 @@ typedef enum {
     PHASE_LAST_WORDS, // Only the main thread runs.
 } Phase;
 
+// A run that has been set aside.
+typedef struct {
+    Thread *main, *running; // The second is NULL if all were waiting, or it was the first.
+    Phase phase;
+} Suspension;
+
 typedef struct {
     Thread *current, *main, *finalizer;
     char *volatile call_limit;
@@ -45,6 +51,7 @@ typedef struct {
     bool finalizers_are_held; // By the inspector, until they are waited for or a budget queues more.
     int64_t exit_work_left;
     uint64_t allocated_at_switch;
+    VECTOR(Suspension) suspensions;
 } Scheduler;
 
 enum { MAIN_THREAD_ID = 1, FINALIZER_THREAD_ID = 2, NO_TIMEOUT = -1 };
@@ -56,6 +63,11 @@ void scheduler_destroy(Vm *vm);
 void scheduler_begin(Vm *vm, Phase phase, Method *method);
 // Follows each phase: sets aside the current thread, or discards it if it is at fault.
 void scheduler_end(Vm *vm, bool discard_current);
+
+void scheduler_discard_main(Vm *vm);
+// Gives the next runs a new main thread. Returns the thread at which this one stopped.
+const Thread *scheduler_suspend(Vm *vm);
+void scheduler_resume(Vm *vm); // In place of `scheduler_begin`.
 
 // Returns NULL if there is no room for its stack. A size of 0 asks for the default.
 Thread *scheduler_start_thread(Vm *vm, int id, Method *method, Object *argument, size_t stack_size);

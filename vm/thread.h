@@ -41,6 +41,7 @@ typedef enum {
     THREAD_AWAITING_TYPE,
     THREAD_AWAITING_FINALIZERS,
     THREAD_AWAITING_GARBAGE, // The finalizer thread, with nothing to do.
+    THREAD_SUSPENDED,        // It would be ready, if its run had not been set aside.
 } ThreadState;
 
 typedef struct Thread {
@@ -57,7 +58,7 @@ typedef struct Thread {
     uint64_t allocated_bytes; // Up to the last time that it was switched out.
 
     int id, index; // The index is its place among the VM's threads.
-    bool is_background;
+    bool is_background, is_suspended;
     ThreadState state;
     struct Thread *next_ready, *next_timed;
     int64_t deadline; // In nanoseconds; 0 if it is not waiting for one.

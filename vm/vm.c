@@ -89,15 +89,31 @@ void vm_stop(Vm *vm, VmOutcome outcome) {
     vm->is_stopped = true;
 }
 
-static VmOutcome run_phase(Vm *vm, Phase phase, Method *method) {
-    vm->is_stopped = false;
-    scheduler_begin(vm, phase, method);
+static VmOutcome run_threads(Vm *vm) {
     interpreter_run(vm);
     scheduler_end(vm, vm->outcome != VM_RETURNED && vm->outcome != VM_INTERRUPTED);
     return vm->outcome;
 }
 
+static VmOutcome run_phase(Vm *vm, Phase phase, Method *method) {
+    vm->is_stopped = false;
+    scheduler_begin(vm, phase, method);
+    return run_threads(vm);
+}
+
 VmOutcome vm_run(Vm *vm, Method *method) { return run_phase(vm, PHASE_MAIN, method); }
+
+VmOutcome vm_run_program(Vm *vm, Method *method) { return run_phase(vm, PHASE_FOREGROUND, method); }
+
+void vm_abandon(Vm *vm) { scheduler_discard_main(vm); }
+
+void vm_suspend(Vm *vm, FILE *stream) { trace_print_thread(vm, scheduler_suspend(vm), stream); }
+
+VmOutcome vm_resume(Vm *vm) {
+    vm->is_stopped = false;
+    scheduler_resume(vm);
+    return run_threads(vm);
+}
 
 static bool is_orderly(VmOutcome outcome) { return outcome == VM_RETURNED || outcome == VM_EXITED; }
 

@@ -7,11 +7,15 @@
 #include "base/source.h"
 #include "vm/method_table.h"
 
+#include <stdio.h>
+
 // The types that a type refers to without needing them in order to be laid out.
 typedef enum {
     RELATED_DECLARING_TYPE, // The type that it is nested in.
     RELATED_TYPE_ARGUMENT,  // By index, those of the types around it first.
     RELATED_ARRAY,          // The array of it whose rank is the index.
+    RELATED_FIELD_TYPE,     // Of one of the instance fields that it adds, by index.
+    RELATED_TEXT_AUTHOR,    // Itself or the base whose `ToString` it runs, unless that is Object's or is synthesised.
 } Relation;
 
 // What running a program never needs to know of a type, but the inspector shows. Nothing inherited is listed.
@@ -58,6 +62,13 @@ typedef struct {
     SourceSet *sources; // What the positions in code refer to.
 } VmHost;
 
+// What a script can ask of the prompt that it runs under. The prompt reads ahead, so standard input is its to hand out.
+typedef struct {
+    void *context;
+    bool (*has_input)(void *context);
+    size_t (*take_input)(void *context, char *bytes, size_t size); // Once it has some, or the descriptor is readable.
+} VmPrompt;
+
 // Watches the heap, for a report. Either all of the callbacks are set, or none is. None may allocate or collect.
 typedef struct {
     void *context;
@@ -74,13 +85,14 @@ typedef struct {
     bool no_exit_finalizers;
     const char *const *arguments; // The script's path, then its arguments.
     int argument_count;
+    const VmPrompt *prompt; // NULL outside the REPL.
 } VmOptions;
 
 typedef enum {
     VM_RETURNED,
     VM_EXITED,      // By Environment.Exit.
     VM_FAILED,      // An unhandled exception, a stack overflow or a deadlock, which has been reported.
-    VM_INTERRUPTED, // By `vm_interrupt`.
+    VM_INTERRUPTED, // By `vm_interrupt`, or by Debugger.Break under a prompt.
     VM_REFUSED,     // The host could not compile a method.
 } VmOutcome;
 
@@ -107,3 +119,16 @@ GcHeap *vm_heap(Vm *vm);
 
 // Where the current thread stands in the script's own code, below any calls into the library; or 0.
 uint32_t vm_script_position(const Vm *vm);
+
+// ---- For a prompt ----
+
+// As `vm_run`, but until the last foreground thread ends.
+VmOutcome vm_run_program(Vm *vm, Method *method);
+
+// Drops what is left of the main thread's frames, so that they are no longer roots.
+void vm_abandon(Vm *vm);
+
+// Sets an interrupted run aside, and prints where it stands. Its main thread and the one that was running take no turn
+// in later runs, but their frames stay roots. These nest: `vm_resume` goes on with the latest.
+void vm_suspend(Vm *vm, FILE *stream);
+VmOutcome vm_resume(Vm *vm);

@@ -498,6 +498,12 @@ void bind_constructor_prologue(Binder *binder, Bound *statements);
 void check_hoistable(Binder *binder);
 void check_parameters(Binder *binder, Member *method);
 
+// ---- prompt.c ----
+
+Bound *bind_final_expression(Binder *binder, const Syntax *expression); // It has no semicolon, and its value is shown.
+// Until its declaration is complete, as in `var s = s.Trim()`, a variable leaves its name to an earlier entry's.
+bool name_reaches_earlier_entry(Binder *binder, const Declared *declared, Name name);
+
 // ---- attributes.c ----
 
 Binder attribute_binder(Member *member, const Scope *scope); // The member may be NULL.

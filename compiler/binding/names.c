@@ -67,6 +67,13 @@ static bool find_imported(Binder *binder, const Scope *scope, Name name, bool is
     return meaning->members.count > 0;
 }
 
+static bool find_in_session(const Scope *scope, Name name, int arity, Meaning *meaning) {
+    MemberList members = session_find_here(scope, name);
+    if (!members.count || (arity && members.items[0]->kind != MEMBER_METHOD)) return false;
+    *meaning = (Meaning){.members = members, .holder = members.items[0]->owner};
+    return true;
+}
+
 static Member *own_backing_field(Binder *binder) {
     Member *property = binder->member && binder->member->role == ROLE_ACCESSOR ? member_property(binder->member) : NULL;
     return property && property->kind == MEMBER_PROPERTY ? member_backing_field(property) : NULL;
@@ -86,10 +93,11 @@ static bool find_meaning(Binder *binder, const Syntax *syntax, bool is_invoked, 
         VECTOR_PUSH(binder->arena, &meaning->members, own_backing_field(binder));
         return true;
     }
-    if (find_in_body(binder, name, meaning) && (!arity || (meaning->declared && meaning->declared->function)))
+    if (find_in_body(binder, name, meaning) && !name_reaches_earlier_entry(binder, meaning->declared, name) && (!arity || (meaning->declared && meaning->declared->function)))
         return true;
     *meaning = (Meaning){0};
     for (const Scope *scope = binder->scope; scope; scope = scope->outer) {
+        if (find_in_session(scope, name, arity, meaning)) return true;
         if (scope->kind == SCOPE_TYPE && find_in_type(binder, scope->within->type, syntax, is_invoked, meaning))
             return true;
         if (!is_invoked) meaning->named = scope_find_here(scope, name, arity, binder->diagnostics, syntax->span);
@@ -124,6 +132,7 @@ static Bound *report_unknown(Binder *binder, const Syntax *syntax) {
         if (hidden) return binder_error(binder, syntax->span, ERROR_MEMBER_INACCESSIBLE, member_display(hidden));
         lookup_offer_members(binder, scope->within->type, &spelling);
     }
+    session_offer_members(binder->symbols, &spelling);
     scope_report_unknown(binder->scope, NULL, syntax, ERROR_UNKNOWN_NAME, &spelling, binder->diagnostics);
     return binder_failed(binder);
 }

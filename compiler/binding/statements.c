@@ -34,16 +34,6 @@ Bound *bind_effect(Binder *binder, const Syntax *expression) {
     return value;
 }
 
-// The last expression of an entry needs no semicolon, and its value is shown.
-static Bound *bind_final_expression(Binder *binder, const Syntax *expression) {
-    if (expression->kind == SYNTAX_ASSIGNMENT || expression->kind == SYNTAX_THROW)
-        return bind_effect(binder, expression);
-    Bound *value = bind_value(binder, expression);
-    if (type_is(value->type, KNOWN_VOID)) return value;
-    Bound *console = build_node(binder->build, BOUND_TYPE, type_library(binder->symbols, "System", "Console", 0));
-    return call_by_name(binder, console, "WriteLine", arguments_of(binder, BUILD_LIST(binder->build, value)));
-}
-
 static void reserve_label(Binder *binder, const Syntax *labeled) {
     for (const LocalScope *scope = binder->locals; scope && scope->routine == binder->routine; scope = scope->outer)
         if (map_get(&scope->labels, labeled->name, NULL))

@@ -107,11 +107,26 @@ static Method *find_method(void *context, const MethodTable *table, const char *
     return member ? loader_method(&runtime->loader, member, ENTRY_DIRECT) : NULL;
 }
 
+static Type *field_type(Type *type, int index) {
+    VECTOR_EACH (field, type_fields(type))
+        if (!member_is_static(field) && index-- == 0) return field->type;
+    return NULL;
+}
+
+static Type *text_author(Type *type) {
+    Member *method = member_dispatch(type, type_member(type_known(type->symbols, KNOWN_OBJECT), "ToString", 0));
+    bool is_written = method && !method->is_synthesised && !type_is(method->owner, KNOWN_OBJECT) &&
+                      !type_is(method->owner, KNOWN_VALUE_TYPE);
+    return is_written ? method->owner : NULL;
+}
+
 static Type *relative_of(Type *type, Relation relation, int index) {
     switch (relation) {
     case RELATED_DECLARING_TYPE: return type->definition ? type_outer(type) : NULL;
     case RELATED_TYPE_ARGUMENT: return index < type->arguments.count ? type->arguments.items[index] : NULL;
     case RELATED_ARRAY: return type_array(type, index);
+    case RELATED_FIELD_TYPE: return field_type(type, index);
+    case RELATED_TEXT_AUTHOR: return text_author(type);
     }
     UNREACHABLE();
 }
@@ -182,6 +197,11 @@ Method *runtime_entry(Runtime *runtime, Member *entry) {
 }
 
 const MethodTable *runtime_table(Runtime *runtime, Type *type) { return loader_table(&runtime->loader, type); }
+
+StaticVariable runtime_static(Runtime *runtime, Member *field) {
+    return (StaticVariable){loader_field(&runtime->loader, field->owner, field)->address,
+                            loader_table(&runtime->loader, field->type)->size};
+}
 
 typedef struct {
     Runtime *runtime;

@@ -29,6 +29,14 @@ Method *runtime_entry(Runtime *runtime, Member *entry);
 // The table of a type that mentions no type parameter.
 const MethodTable *runtime_table(Runtime *runtime, Type *type);
 
+typedef struct {
+    void *address;
+    size_t size;
+} StaticVariable;
+
+// Where a static field of a type that is not generic lies.
+StaticVariable runtime_static(Runtime *runtime, Member *field);
+
 // Compiles a method that mentions no type parameter, as it would be when hot, and lists it unless `stream` is NULL.
 // Returns false if it cannot be compiled.
 bool runtime_list_method(Runtime *runtime, Member *method, ListingKind kind, FILE *stream);

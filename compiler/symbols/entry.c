@@ -1,8 +1,6 @@
 // Where a script starts: its top-level statements, or else its `Main`.
 #include "compiler/symbols/internal.h"
 
-#define TOP_LEVEL_METHOD "<Main>$"
-
 typedef struct {
     bool awaits, returns_value;
 } Behaviour;
@@ -50,10 +48,14 @@ static const Syntax *args_parameter(Symbols *symbols, Span span) {
     return parameter;
 }
 
-// `partial class Program { static void <Main>$(string[] args) { statements } }`
-const Syntax *entry_top_level_class(Symbols *symbols, const Syntax *statements) {
-    Span start = syntax_at(statements, 0)->span;
-    Syntax *body = syntax_new(symbols->arena, SYNTAX_BLOCK, span_join(start, VECTOR_LAST(statements->list)->span));
+static Span start_of(const Syntax *statements) {
+    return syntax_count(statements) ? syntax_at(statements, 0)->span : statements->span;
+}
+
+static Syntax *top_level_method(Symbols *symbols, const Syntax *statements) {
+    Span start = start_of(statements);
+    Span end = syntax_count(statements) ? VECTOR_LAST(statements->list)->span : start;
+    Syntax *body = syntax_new(symbols->arena, SYNTAX_BLOCK, span_join(start, end));
     body->as.block.statements = statements;
     Behaviour behaviour = {0};
     observe(body, &behaviour);
@@ -61,14 +63,65 @@ const Syntax *entry_top_level_class(Symbols *symbols, const Syntax *statements) 
     Syntax *method = named_node(symbols, SYNTAX_METHOD, TOP_LEVEL_METHOD, start);
     method->modifiers = MODIFIER_STATIC | (behaviour.awaits ? MODIFIER_ASYNC : 0);
     method->as.function.type = result_type(symbols, behaviour, start);
-    method->as.function.parameters = list_of(symbols, args_parameter(symbols, start));
     method->as.function.body = body;
+    return method;
+}
 
-    Syntax *program = named_node(symbols, SYNTAX_TYPE, "Program", start);
-    program->token = TOKEN_CLASS;
-    program->modifiers = MODIFIER_PARTIAL;
-    program->as.type.members = list_of(symbols, method);
-    return program;
+static Syntax *partial_class(Symbols *symbols, const char *name, const Syntax *members, Span span) {
+    Syntax *class = named_node(symbols, SYNTAX_TYPE, name, span);
+    class->token = TOKEN_CLASS;
+    class->modifiers = MODIFIER_PARTIAL;
+    class->as.type.members = members;
+    return class;
+}
+
+// `partial class Program { static void <Main>$(string[] args) { statements } }`
+const Syntax *entry_top_level_class(Symbols *symbols, const Syntax *statements) {
+    Syntax *method = top_level_method(symbols, statements);
+    method->as.function.parameters = list_of(symbols, args_parameter(symbols, method->span));
+    return partial_class(symbols, "Program", list_of(symbols, method), method->span);
+}
+
+// The member that a function or a constant becomes at the top of an entry. NULL for any other statement.
+static const Syntax *lift(Symbols *symbols, const Syntax *statement) {
+    bool is_function = statement->kind == SYNTAX_METHOD;
+    if (!is_function && !(statement->kind == SYNTAX_LOCALS && statement->modifiers & MODIFIER_CONST)) return NULL;
+    Syntax *member = syntax_new(symbols->arena, is_function ? SYNTAX_METHOD : SYNTAX_FIELD, statement->span);
+    member->name = statement->name;
+    member->name_span = statement->name_span;
+    member->modifiers = (statement->modifiers & ~ACCESS_MODIFIERS) | MODIFIER_INTERNAL;
+    if (is_function) {
+        member->modifiers |= MODIFIER_STATIC;
+        member->as.function = statement->as.function;
+    } else {
+        member->as.field.type = statement->as.locals.type;
+        member->as.field.declarators = statement->as.locals.declarators;
+    }
+    return member;
+}
+
+static bool continues_program(const Syntax *unit) {
+    SYNTAX_EACH (member, unit->as.unit.members)
+        if (member->kind == SYNTAX_TYPE && name_is(member->name, "Program") && member->modifiers & MODIFIER_PARTIAL)
+            return true;
+    return false;
+}
+
+// `static class <Entry> { functions and constants; static void <Main>$() { the other statements } }`, or else a part
+// of `Program` if the unit has one, since the statements may use its members.
+const Syntax *entry_session_class(Symbols *symbols, const Syntax *unit, const Syntax *statements) {
+    Arena *arena = symbols->arena;
+    Syntax *members = syntax_new(arena, SYNTAX_LIST, unit->span), *rest = syntax_new(arena, SYNTAX_LIST, unit->span);
+    SYNTAX_EACH (statement, statements) {
+        const Syntax *member = lift(symbols, statement);
+        if (member) syntax_append(arena, members, member);
+        syntax_append(arena, rest, member ? syntax_new(arena, SYNTAX_EMPTY, statement->span) : statement);
+    }
+    syntax_append(arena, members, top_level_method(symbols, rest));
+    if (continues_program(unit)) return partial_class(symbols, "Program", members, start_of(rest));
+    Syntax *hidden = partial_class(symbols, "<Entry>", members, start_of(rest));
+    hidden->modifiers = MODIFIER_STATIC;
+    return hidden;
 }
 
 static bool returns_task(const Member *method) {
@@ -99,12 +152,17 @@ static MemberList find_candidates(Symbols *symbols, Declarations declarations, c
 
 Member *entry_choose(Symbols *symbols, Declarations declarations, Span fallback) {
     MemberList candidates = find_candidates(symbols, declarations, TOP_LEVEL_METHOD);
-    if (!candidates.count) candidates = find_candidates(symbols, declarations, "Main");
+    if (!candidates.count || !syntax_count(candidates.items[0]->syntax->as.function.body->as.block.statements)) {
+        MemberList mains = find_candidates(symbols, declarations, "Main");
+        if (mains.count) candidates = mains;
+    }
     if (!candidates.count) {
         if (!symbols->diagnostics->errors.count) REPORT(symbols, fallback, NO_ENTRY_POINT);
         return NULL;
     }
     Member *main = candidates.items[0];
+    // At a prompt, a program can be run again.
+    if (symbols->tables->session) main->modifiers = (main->modifiers & ~ACCESS_MODIFIERS) | MODIFIER_INTERNAL;
     if (candidates.count > 1)
         REPORT(symbols, main->span, SEVERAL_ENTRY_POINTS, member_display(main), member_display(candidates.items[1]));
     else if (member_has(main, MODIFIER_ASYNC) && !returns_task(main))

@@ -13,6 +13,7 @@
 #include "compiler/symbols/symbols.h"
 
 #define ACCESS_MODIFIERS (MODIFIER_PUBLIC | MODIFIER_PROTECTED | MODIFIER_INTERNAL | MODIFIER_PRIVATE)
+#define TOP_LEVEL_METHOD "<Main>$"
 #define CAPTURED_PARAMETER_FORMAT "<%s>P"
 
 enum { TUPLE_REST = 7 }; // The argument of the longest ValueTuple that holds the elements past the seventh.
@@ -48,6 +49,7 @@ typedef struct SymbolTables {
     int open_base_lists; // How many are being read. Until none is, a list of interfaces could be incomplete.
     int suggestion_count;
     bool checks_library;
+    struct Session *session; // NULL unless this is a REPL's table.
 
     // While declarations or constraints are being read, too little is known to check the types that they use.
     int deferrals;
@@ -236,4 +238,12 @@ Member *synthesise_entry(Member *main);
 
 // entry.c
 const Syntax *entry_top_level_class(Symbols *symbols, const Syntax *statements);
+const Syntax *entry_session_class(Symbols *symbols, const Syntax *unit, const Syntax *statements);
 Member *entry_choose(Symbols *symbols, Declarations declarations, Span fallback);
+
+// session.c
+// As `map_put`, for a name that a script declares: a session can take it back.
+void symbols_enter_name(Symbols *symbols, Map *map, const void *container, Name name, const void *value);
+void session_keep_using(Symbols *symbols, const Syntax *directive);
+void session_add_extension(Member *method);
+void session_add_declarations(Symbols *symbols, Declarations declarations);

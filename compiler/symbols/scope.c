@@ -24,7 +24,10 @@ Namespace *namespace_declare(Symbols *symbols, Namespace *outer, Name name) {
     namespace->contents->full_name = "<global namespace>";
     else if (!outer->outer) namespace->contents->full_name = name;
     else namespace->contents->full_name = arena_format(symbols->arena, "%s.%s", namespace_display(outer), name);
-    if (outer) map_put(symbols->arena, &symbols->tables->namespaces, outer, name, namespace);
+    if (outer && namespace->contents->node)
+        map_put(symbols->arena, &symbols->tables->namespaces, outer, name, namespace);
+    else if (outer)
+        symbols_enter_name(symbols, &symbols->tables->namespaces, outer, name, namespace);
     return namespace;
 }
 

@@ -22,9 +22,9 @@ static const void *container_of(const Scope *scope) {
 
 static TypeDefinition *find_same_round(const Scope *scope, Name name, int arity) {
     SymbolTables *tables = scope->symbols->tables;
-    for (TypeDefinition *other = map_get(&tables->types, container_of(scope), name); other;
-         other = other->details->homonym)
-        if (other->arity == arity && other->details->round == tables->round) return other;
+    for (TypeDefinition *other = map_get(&tables->types, container_of(scope), name);
+         other && other->details->round == tables->round; other = other->details->homonym)
+        if (other->arity == arity) return other;
     return NULL;
 }
 
@@ -72,7 +72,7 @@ static TypeDefinition *new_definition(Declarer *declarer, const Scope *scope, co
     definition->details->round = tables->round;
     if (is_findable) {
         definition->details->homonym = map_get(&tables->types, container_of(scope), syntax->name);
-        map_put(symbols->arena, &tables->types, container_of(scope), syntax->name, definition);
+        symbols_enter_name(symbols, &tables->types, container_of(scope), syntax->name, definition);
     }
     VECTOR_PUSH(symbols->arena, &declarer->declarations.types, definition);
     VECTOR_PUSH(symbols->arena, &tables->script_types, definition);
@@ -135,9 +135,12 @@ static void enter_top_level_statements(Declarer *declarer, const Scope *scope, c
     SYNTAX_EACH (member, unit->as.unit.members)
         if (member->kind != SYNTAX_NAMESPACE && !declaration_is_type(member))
             statements = syntax_append(symbols->arena, statements, member);
-    if (!syntax_count(statements)) return;
+    bool starts_entry = symbols->tables->session && !declarer->has_top_level_statements;
+    if (!syntax_count(statements) && !starts_entry) return;
     if (declarer->has_top_level_statements)
         REPORT(symbols, syntax_at(statements, 0)->span, STATEMENTS_IN_SEVERAL_FILES);
+    else if (starts_entry)
+        enter_type(declarer, scope, entry_session_class(symbols, unit, statements));
     else
         enter_type(declarer, scope, entry_top_level_class(symbols, statements));
     declarer->has_top_level_statements = true;
@@ -147,10 +150,13 @@ static void enter_units(Declarer *declarer, UnitList units) {
     Symbols *symbols = declarer->symbols;
     VECTOR_EACH (unit, units)
         SYNTAX_EACH (directive, unit->as.unit.usings)
-            if (directive->modifiers & MODIFIER_GLOBAL)
+            if (symbols->tables->session && !unit_index)
+                session_keep_using(symbols, directive);
+            else if (directive->modifiers & MODIFIER_GLOBAL)
                 VECTOR_PUSH(symbols->arena, &symbols->tables->global_usings, directive);
     VECTOR_EACH (unit, units) {
-        Imports imports = imports_of(symbols, symbols->tables->global_usings, unit->as.unit.usings);
+        bool are_kept = symbols->tables->session && !unit_index;
+        Imports imports = imports_of(symbols, symbols->tables->global_usings, are_kept ? NULL : unit->as.unit.usings);
         imports.unit = unit;
         const Scope *scope = scope_of_file(symbols, false, imports);
         VECTOR_PUSH(symbols->arena, &declarer->imports, scope->outer);
@@ -163,6 +169,10 @@ static void list_extensions(TypeDefinition *definition) {
     Symbols *symbols = definition_symbols(definition);
     VECTOR_EACH (member, definition->details->members) {
         if (!member_is_extension(member)) continue;
+        if (symbols->tables->session) {
+            session_add_extension(member);
+            continue;
+        }
         MemberList *list = map_get(&symbols->tables->extensions, definition->namespace, member->name);
         if (!list) {
             list = ARENA_NEW(symbols->arena, MemberList);
@@ -196,6 +206,7 @@ Declarations symbols_declare(Symbols *symbols, UnitList units) {
     enter_units(&declarer, units);
     VECTOR_EACH (scope, declarer.imports) scope_check_imports(scope);
     complete(symbols, declarer.declarations);
+    if (symbols->tables->session) session_add_declarations(symbols, declarer.declarations);
 
     uint32_t start = units.items[0]->span.start;
     declarer.declarations.entry = entry_choose(symbols, declarer.declarations, (Span){start, start});

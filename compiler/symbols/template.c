@@ -130,9 +130,16 @@ Member *synthesise_entry(Member *main) {
 
     bool is_task = type_is(main->type, KNOWN_TASK) || type_is(main->type, KNOWN_TASK_OF);
     bool has_status = type_is(main->type, KNOWN_INT) || type_is(main->type, KNOWN_TASK_OF);
-    WRITE(&template, "static int Entry(string[] args) { %sSelf.%s(%s)%s; %s}", has_status ? "return " : "",
-          template_spell(&template, main->name), main->parameters.count ? "args" : "",
-          is_task ? ".GetAwaiter().GetResult()" : "", has_status ? "" : "return VirtualMachine.ExitCode; ");
+    const char *call = arena_format(template.symbols->arena, "Self.%s(%s)%s", template_spell(&template, main->name),
+                                    main->parameters.count ? "args" : "", is_task ? ".GetAwaiter().GetResult()" : "");
+    // Catching lets `finally` blocks run, since the session goes on and needs its locks and files back.
+    if (template.symbols->tables->session)
+        WRITE(&template,
+              "static void Entry(%s) { try { %s%s; } catch (Exception e) { VirtualMachine.ReportUnhandled(e); } }",
+              main->parameters.count ? "string[] args" : "", has_status ? "VirtualMachine.ExitCode = " : "", call);
+    else
+        WRITE(&template, "static int Entry(string[] args) { %s%s; %s}", has_status ? "return " : "", call,
+              has_status ? "" : "return VirtualMachine.ExitCode; ");
     Member *entry = template_finish(&template).items[0];
     entry->name = name_of(template.symbols->names, "<Entry>$");
     return entry;

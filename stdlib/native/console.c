@@ -1,6 +1,7 @@
 // The standard streams. Output waits in the C library's `stdout`, which the VM also flushes before it sleeps or
 // reports anything. It is flushed here after every write to a terminal, and before a write to standard error.
 #include "stdlib/native/encoding.h"
+#include "vm/machine.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -100,7 +101,9 @@ void native_console_flush(NativeCall *call) {
 
 void native_console_read_bytes(NativeCall *call) {
     NativeSpan buffer = native_span(call, 0);
-    ssize_t count = TEMP_FAILURE_RETRY(read(STDIN_FILENO, buffer.data, buffer.length));
+    const VmPrompt *prompt = call->vm->options.prompt;
+    ssize_t count = prompt ? (ssize_t)prompt->take_input(prompt->context, buffer.data, buffer.length)
+                           : TEMP_FAILURE_RETRY(read(STDIN_FILENO, buffer.data, buffer.length));
     *(int32_t *)call->arguments[2].pointer = count;
     call->result->i32 = count < 0 ? errno : 0;
 }

@@ -3,6 +3,8 @@
 #include "stdlib/native/natives.h"
 #include "vm/machine.h"
 
+#include <unistd.h>
+
 static Thread *current(const NativeCall *call) { return call->vm->scheduler.current; }
 static Thread *named(const NativeCall *call) { return scheduler_find_thread(call->vm, call->arguments[0].i32); }
 
@@ -53,8 +55,18 @@ void native_scheduler_park(NativeCall *call) {
 void native_scheduler_yield(NativeCall *call) { call->result->i32 = scheduler_yield(call->vm); }
 
 void native_scheduler_wait_until_readable(NativeCall *call) {
+    const VmPrompt *prompt = call->vm->options.prompt;
+    if (prompt && call->arguments[0].i32 == STDIN_FILENO && prompt->has_input(prompt->context)) return;
     current(call)->descriptor = call->arguments[0].i32;
     scheduler_wait(call->vm, THREAD_READING, NO_TIMEOUT);
+}
+
+void native_scheduler_is_under_prompt(NativeCall *call) { call->result->i32 = call->vm->options.prompt != NULL; }
+
+void native_scheduler_break(NativeCall *call) {
+    if (!call->vm->options.prompt || call->vm->scheduler.phase >= PHASE_EXIT_PASS) return;
+    vm_interrupt(call->vm);
+    scheduler_yield(call->vm);
 }
 
 // ---- Static constructors ----

@@ -80,3 +80,13 @@ void native_type_member_value(NativeCall *call) {
 void native_type_member_name(NativeCall *call) {
     return_text(call, table_of(call)->is.members[call->arguments[1].i32].name);
 }
+
+static const Field *field_of(const NativeCall *call) { return &table_of(call)->is.fields[call->arguments[1].i32]; }
+
+void native_type_field_count(NativeCall *call) { call->result->i32 = table_of(call)->is.field_count; }
+void native_type_field_name(NativeCall *call) { return_text(call, field_of(call)->name); }
+
+// From the start of the object's data, in a class as in a struct.
+void native_type_field_offset(NativeCall *call) {
+    call->result->u32 = field_of(call)->offset - (method_table_is_value_type(table_of(call)) ? 0 : sizeof(Object));
+}
