@@ -152,18 +152,14 @@ static const Syntax *parse_expression(Evaluator *evaluator, const char *text) {
     Parser parser = {&compilation->arena, &compilation->names, &(Diagnostics){.arena = &compilation->arena}, false};
     const Source *source = add_text(evaluator, text);
     const Syntax *unit = parser_parse(&parser, PARSE_ENTRY, source, 0, source->length);
-    const Syntax *statement = unit && syntax_count(unit->as.unit.members) == 1 ? syntax_at(unit->as.unit.members, 0) : NULL;
+    const Syntax *statement =
+        unit && syntax_count(unit->as.unit.members) == 1 ? syntax_at(unit->as.unit.members, 0) : NULL;
     if (!statement || statement->kind != SYNTAX_EXPRESSION_STATEMENT) return NULL;
     return statement->as.expression_statement.expression;
 }
 
-Type *evaluator_find_type(Evaluator *evaluator, const char *name) {
-    Diagnostics errors = {.arena = &evaluator->compilation->arena};
-    const Syntax *type_of = parse_expression(evaluator, arena_format(errors.arena, "typeof(%s)", name));
-    if (!type_of || type_of->kind != SYNTAX_TYPEOF) return NULL;
-    const Scope *scope = session_entry(symbols_of(evaluator))->statements->scope;
-    Type *type = scope_resolve_type(scope, type_of->as.type_of.type, &errors);
-    return errors.errors.count || type->is_open || type_is(type, KNOWN_VOID) ? NULL : type;
+const MethodTable *evaluator_find_type(Evaluator *evaluator, const char *name) {
+    return runtime_parse_type(evaluator->runtime, session_entry(symbols_of(evaluator))->statements->scope, name);
 }
 
 MemberList evaluator_find_methods(Evaluator *evaluator, const char *name) {
@@ -171,7 +167,9 @@ MemberList evaluator_find_methods(Evaluator *evaluator, const char *name) {
     Arena *arena = &compilation->arena;
     MemberList members = session_find(compilation->symbols, name_of(&compilation->names, name)), methods = {0};
     const char *dot = strrchr(name, '.');
-    Type *type = dot ? evaluator_find_type(evaluator, arena_format(arena, "%.*s", (int)(dot - name), name)) : NULL;
+    const MethodTable *table =
+        dot ? evaluator_find_type(evaluator, arena_format(arena, "%.*s", (int)(dot - name), name)) : NULL;
+    Type *type = table ? table->is.symbol : NULL;
     if (type && type->definition) {
         const char *member = name_is(type->definition->name, dot + 1) ? ".ctor" : dot + 1;
         members = type_members_named(type, name_of(&compilation->names, member));

@@ -28,7 +28,7 @@ void evaluator_wait_for_finalizers(Evaluator *evaluator);
 
 // These declare nothing and leave no root.
 bool evaluator_evaluate(Evaluator *evaluator, const char *expression, Object **value);
-Type *evaluator_find_type(Evaluator *evaluator, const char *name);        // NULL, in silence, if it names none.
+const MethodTable *evaluator_find_type(Evaluator *evaluator, const char *name); // NULL, in silence, if it names none.
 MemberList evaluator_find_methods(Evaluator *evaluator, const char *name); // "F" or "Type.Member", accessors included.
 
 // The names that could complete the line, whose last word starts at `word`.

@@ -48,8 +48,8 @@ static const char *const keywords[] = {
 #undef TOKEN
 #undef SYMBOL
 #undef WORD
-    "bool", "byte", "char", "decimal", "double", "float", "int", "long", "object", "sbyte", "short", "string", "uint",
-    "ulong", "ushort", "void", "var", "nameof"};
+    "bool",  "byte",  "char",   "decimal", "double", "float",  "int",  "long", "object",
+    "sbyte", "short", "string", "uint",    "ulong",  "ushort", "void", "var",  "nameof"};
 
 // ---- Signals ----
 
@@ -164,7 +164,8 @@ static void command_dis(Repl *repl, const char *argument) {
     VECTOR_EACH (method, methods) {
         if (method_index) putchar('\n');
         if (is_open(method))
-            complain("%s has code only for given type arguments: list a function that calls it.", member_display(method));
+            complain("%s has code only for given type arguments: list a function that calls it.",
+                     member_display(method));
         else if (!binding_has_body(method) && !method->is_automatic)
             complain("%s has no bytecode: it is abstract or native.", member_display(method));
         else
@@ -201,11 +202,7 @@ static bool evaluate(void *context, const char *expression, Object **value) {
     return evaluator_evaluate(context, expression, value);
 }
 
-static const MethodTable *find_type(void *context, const char *name) {
-    Evaluator *evaluator = context;
-    Type *type = evaluator_find_type(evaluator, name);
-    return type ? runtime_table(evaluator->runtime, type) : NULL;
-}
+static const MethodTable *find_type(void *context, const char *name) { return evaluator_find_type(context, name); }
 
 static void inspect(Repl *repl, const char *line) {
     const char *no_colour = getenv("NO_COLOR");
@@ -237,7 +234,8 @@ static Completions complete(void *context, Arena *arena, const char *line) {
     Repl *repl = context;
     line += strspn(line, " ");
     const PromptCommand *command = strchr(line, ' ') ? find_command(line) : NULL;
-    if (command && command->run == command_load) return complete_path(arena, line + strspn(line + strlen(command->name), " \"") + strlen(command->name));
+    if (command && command->run == command_load)
+        return complete_path(arena, line + strspn(line + strlen(command->name), " \"") + strlen(command->name));
 
     const char *word = line + strlen(line);
     while (word > line && (isalnum((uint8_t)word[-1]) || word[-1] == '_' || !isascii(word[-1]))) word--;

@@ -93,7 +93,8 @@ static bool find_meaning(Binder *binder, const Syntax *syntax, bool is_invoked, 
         VECTOR_PUSH(binder->arena, &meaning->members, own_backing_field(binder));
         return true;
     }
-    if (find_in_body(binder, name, meaning) && !name_reaches_earlier_entry(binder, meaning->declared, name) && (!arity || (meaning->declared && meaning->declared->function)))
+    if (find_in_body(binder, name, meaning) && !name_reaches_earlier_entry(binder, meaning->declared, name) &&
+        (!arity || (meaning->declared && meaning->declared->function)))
         return true;
     *meaning = (Meaning){0};
     for (const Scope *scope = binder->scope; scope; scope = scope->outer) {
@@ -132,6 +133,8 @@ static Bound *report_unknown(Binder *binder, const Syntax *syntax) {
         if (hidden) return binder_error(binder, syntax->span, ERROR_MEMBER_INACCESSIBLE, member_display(hidden));
         lookup_offer_members(binder, scope->within->type, &spelling);
     }
+    if (session_was_transient(binder->symbols, syntax->name))
+        return binder_error(binder, syntax->span, ERROR_VARIABLE_WAS_TRANSIENT, syntax->name);
     session_offer_members(binder->symbols, &spelling);
     scope_report_unknown(binder->scope, NULL, syntax, ERROR_UNKNOWN_NAME, &spelling, binder->diagnostics);
     return binder_failed(binder);

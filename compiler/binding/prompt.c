@@ -16,8 +16,8 @@ typedef struct {
 static void add_tuple_names(TupleNames *found, Type *tuple) {
     Binder *binder = found->binder;
     const char *names = "";
-    VECTOR_EACH (element, type_tuple_elements(tuple)) {
-        Name name = tuple->element_names ? tuple->element_names[element_index] : NULL;
+    for (int i = 0; i < type_tuple_elements(tuple).count; i++) {
+        Name name = tuple->element_names ? tuple->element_names[i] : NULL;
         names = arena_format(binder->arena, "%s%s,", names, name ?: "");
     }
     Bound *type_of = build_node(binder->build, BOUND_TYPEOF, known(binder, KNOWN_TYPE));
@@ -92,7 +92,10 @@ BoundFunction *binding_bind_entry(Member *statements, Map *variables) {
     // The block also holds the variables of catch clauses and switch arms, whose names it does not have.
     VECTOR_EACH (local, *binder.locals->locals) {
         const Declared *declared = binder_find_local(&binder, local->name);
-        if (declared && declared->local == local && !local->ref && !type_is_ref_struct(local->type))
+        if (!declared || declared->local != local) continue;
+        if (local->ref || type_is_ref_struct(local->type))
+            session_declare_transient(symbols, local->name);
+        else
             map_put(symbols->arena, variables, local, NULL,
                     session_declare_variable(symbols, local->name, local->type, local->span));
     }

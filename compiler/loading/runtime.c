@@ -192,11 +192,15 @@ void runtime_destroy(Runtime *runtime) {
 Vm *runtime_vm(const Runtime *runtime) { return runtime->loader.vm; }
 
 Method *runtime_entry(Runtime *runtime, Member *entry) {
-    runtime->scope = type_parts(entry->owner).items[0].scope;
+    if (!entry->owner->definition->is_library) runtime->scope = type_parts(entry->owner).items[0].scope;
     return loader_method(&runtime->loader, entry, ENTRY_PROGRAM);
 }
 
 const MethodTable *runtime_table(Runtime *runtime, Type *type) { return loader_table(&runtime->loader, type); }
+
+const MethodTable *runtime_parse_type(Runtime *runtime, const Scope *scope, const char *text) {
+    return loader_parse_type(&runtime->loader, scope, text);
+}
 
 StaticVariable runtime_static(Runtime *runtime, Member *field) {
     return (StaticVariable){loader_field(&runtime->loader, field->owner, field)->address,

@@ -28,6 +28,7 @@ Method *runtime_entry(Runtime *runtime, Member *entry);
 
 // The table of a type that mentions no type parameter.
 const MethodTable *runtime_table(Runtime *runtime, Type *type);
+const MethodTable *runtime_parse_type(Runtime *runtime, const Scope *scope, const char *text); // NULL if it names none.
 
 typedef struct {
     void *address;

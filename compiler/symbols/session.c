@@ -17,6 +17,7 @@ typedef struct {
 typedef struct Session {
     SessionEntry entry;
     Map members;    // name -> MemberList
+    Map transients; // name -> itself
     NameList names; // All that entries have declared.
     VECTOR(Change) changes;
     Checkpoint before;
@@ -127,6 +128,15 @@ Member *session_declare_variable(Symbols *symbols, Name name, Type *type, Span s
     return field;
 }
 
+void session_declare_transient(Symbols *symbols, Name name) {
+    publish(symbols, name, NULL);
+    symbols_enter_name(symbols, &symbols->tables->session->transients, symbols->global, name, name);
+}
+
+bool session_was_transient(Symbols *symbols, Name name) {
+    return symbols->tables->session && map_get(&symbols->tables->session->transients, symbols->global, name);
+}
+
 void session_add_extension(Member *method) {
     Symbols *symbols = method->owner->symbols;
     replace_members(symbols, &symbols->tables->extensions, method->owner->definition->namespace, method->name, method);
@@ -180,9 +190,8 @@ NameList session_names(Symbols *symbols, const char *prefix) {
     VECTOR_EACH (name, symbols->tables->session->names) offer(symbols, &names, prefix, name);
     for (const LibraryNode *node = library_nodes + 1; node < library_nodes + library_node_count; node++) {
         offer(symbols, &names, prefix, library_spellings + node->name);
-        if (node->is_namespace)
-            LIBRARY_EACH (extension, library_lookups, node->names)
-                offer(symbols, &names, prefix, library_spellings + extension->name);
+        if (node->is_namespace) LIBRARY_EACH(extension, library_lookups, node->names)
+        offer(symbols, &names, prefix, library_spellings + extension->name);
     }
     return names;
 }

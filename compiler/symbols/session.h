@@ -12,7 +12,7 @@ typedef VECTOR(Name) NameList;
 
 typedef struct {
     Member *older;
-    Member *newer; // NULL if a type took the name.
+    Member *newer; // NULL if a type or a transient took the name.
 } Shadowing;
 
 // What is known of the latest entry.
@@ -34,6 +34,10 @@ void session_withdraw_entry(Symbols *symbols);
 
 // Adds a variable to the latest entry.
 Member *session_declare_variable(Symbols *symbols, Name name, Type *type, Span span);
+
+// The same for a ref local or a ref struct, which no field can hold. It only takes the name.
+void session_declare_transient(Symbols *symbols, Name name);
+bool session_was_transient(Symbols *symbols, Name name);
 
 // Gives the name back to a variable that has been hidden.
 void session_reinstate(Member *variable);

@@ -60,6 +60,11 @@ void native_type_related(NativeCall *call) {
                 host->related_type(host->context, table_of(call), call->arguments[1].i32, call->arguments[2].i32));
 }
 
+void native_type_spelling(NativeCall *call) {
+    const VmHost *host = &call->vm->host;
+    return_text(call, host->spell_type(host->context, table_of(call)));
+}
+
 void native_type_underlying(NativeCall *call) {
     return_type(call, native_type(call, primitives[table_of(call)->storage].type));
 }
