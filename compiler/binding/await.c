@@ -21,7 +21,8 @@ static Bound *report_misplaced(Binder *binder) {
 
 Bound *await_value(Binder *binder, Bound *task) {
     Builder *build = binder->build;
-    Bound *error = is_error(task) ? task : report_misplaced(binder);
+    if (is_error(task)) return task;
+    Bound *error = report_misplaced(binder);
     if (error) return error;
     if (type_is(task->type, KNOWN_VOID)) return binder_error(binder, build->span, ERROR_AWAIT_VOID);
     Bound *get_awaiter = call_by_name(binder, task, "GetAwaiter", (ArgumentList){0});

@@ -146,14 +146,14 @@ TypeList binder_type_parameters(const Binder *binder) {
 // A name may not be declared again in a scope nested in its own, whichever of the two is written first.
 static void check_unique(Binder *binder, Name name, Span span) {
     const LocalScope *own = binder->locals;
+    int first_own = own->first_declaration;
     for (const LocalScope *scope = own; scope && scope->routine == binder->routine; scope = scope->outer) {
         if (!map_get(&scope->names, name, NULL)) continue;
         binder_error(binder, span, scope == own ? ERROR_LOCAL_REDECLARED : ERROR_LOCAL_SHADOWS, name);
         return;
     }
     const Declared *nested = map_get(&binder->routine->latest_by_name, name, NULL);
-    if (nested && nested->order >= own->first_declaration)
-        binder_error(binder, nested->span, ERROR_LOCAL_SHADOWS, name);
+    if (nested && nested->order >= first_own) binder_error(binder, nested->span, ERROR_LOCAL_SHADOWS, name);
 }
 
 Declared *binder_reserve(Binder *binder, Name name, Span span) {

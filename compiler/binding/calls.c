@@ -86,8 +86,8 @@ static Bound *complete_call(Binder *binder, Bound *group, const CallSite *site, 
         method->owner->kind == TYPE_CLASS)
         receiver = convert(binder, receiver, method->owner); // It would have to be boxed.
 
-    if (is_base_access(receiver) && type_is(receiver->type, KNOWN_VALUE_TYPE) && member_is_virtual(method) &&
-        !name_is(method->name, "ToString")) {
+    if (receiver && is_base_access(receiver) && type_is(receiver->type, KNOWN_VALUE_TYPE) &&
+        member_is_virtual(method) && !name_is(method->name, "ToString")) {
         receiver = receiver->as.convert.operand; // Each struct has its own `Equals` and `GetHashCode` for a base.
         method = member_struct_default(receiver->type, method);
     }

@@ -7,7 +7,7 @@
 #define TO_REALS (TO(FLOAT) | TO(DOUBLE) | TO(DECIMAL))
 #define FROM_INT (TO(NINT) | TO(LONG) | TO_REALS)
 #define FROM_UINT (TO(NUINT) | TO(LONG) | TO(ULONG) | TO_REALS)
-#define FROM_USHORT (TO(INT) | TO(UINT) | FROM_INT | FROM_UINT)
+#define FROM_USHORT (TO(INT) | TO(UINT) | TO(NINT) | FROM_UINT)
 
 static bool widens(const Type *from, const Type *to) {
     static const unsigned targets[KNOWN_DECIMAL + 1] = {

@@ -138,9 +138,9 @@ void bind_constructor_prologue(Binder *binder, Bound *statements) {
     const Syntax *syntax = constructor->syntax;
     bool may_chain = syntax && !is_primary(constructor) && !member_is_static(constructor);
     const Syntax *chain = may_chain ? syntax->as.constructor.initializer : NULL;
-    const Syntax *arguments = chain                     ? chain->as.invocation.arguments
-                              : is_primary(constructor) ? syntax->as.type.base_arguments
-                                                        : NULL;
+    const Syntax *arguments = chain                               ? chain->as.invocation.arguments
+                              : syntax && is_primary(constructor) ? syntax->as.type.base_arguments
+                                                                  : NULL;
     Span span = chain ? chain->span : arguments ? arguments->span : constructor->span;
 
     // A struct's `this()` may mean no constructor at all.

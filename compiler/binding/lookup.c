@@ -11,10 +11,11 @@ bool binder_can_access(Binder *binder, Member *member, Type *receiver) {
 
 TypeList lookup_path(Binder *binder, Type *type) {
     TypeList path = {0};
+    bool has_interface_members = type->kind == TYPE_INTERFACE || type->kind == TYPE_PARAMETER;
     Type *object = known(binder, KNOWN_OBJECT);
     for (Type *next = type; next && next != object; next = type_base(next))
         if (next->definition) VECTOR_PUSH(binder->arena, &path, next);
-    if (type->kind == TYPE_INTERFACE || type->kind == TYPE_PARAMETER) {
+    if (has_interface_members) {
         TypeList interfaces = type_interfaces(type);
         VECTOR_EACH (interface, interfaces) VECTOR_PUSH(binder->arena, &path, interface);
     }

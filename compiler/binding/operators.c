@@ -174,12 +174,20 @@ static Bound *try_null_test(Binder *binder, TokenKind token, Bound *left, Bound 
     return negate_if(binder, token == TOKEN_BANG_EQUAL, is_null);
 }
 
+static bool needs_own_type(const Bound *operand, bool is_equality) {
+    return is_pending(operand, PENDING_NEW) || (is_pending(operand, PENDING_DEFAULT) && !is_equality);
+}
+
 static Bound *resolve_and_apply(Binder *binder, TokenKind token, Bound *left, Bound *right, bool *is_ambiguous) {
     if (is_error(left) || (right && is_error(right))) return binder_failed(binder);
-    if (is_pending(left, PENDING_NEW) || (right && is_pending(right, PENDING_NEW)))
-        return binder_error(binder, binder->build->span, ERROR_OPERAND_NEEDS_TYPE, token_text(token));
-    Signature signature;
     bool is_equality = token == TOKEN_EQUAL_EQUAL || token == TOKEN_BANG_EQUAL;
+    Bound *typeless = needs_own_type(left, is_equality)             ? left
+                      : right && needs_own_type(right, is_equality) ? right
+                                                                    : NULL;
+    if (typeless)
+        return binder_error(binder, binder->build->span, ERROR_OPERAND_NEEDS_TYPE, token_text(token),
+                            binder_describe(typeless));
+    Signature signature;
     Bound *result = is_equality ? tuple_compare(binder, token, left, right) : NULL;
     if (result) return result;
     if (is_equality && is_pending(right, PENDING_DEFAULT) && left->type) right = convert(binder, right, left->type);

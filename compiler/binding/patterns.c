@@ -269,8 +269,8 @@ static Input *match_recursive(Matcher *matcher, Input *input, const Syntax *patt
                  : require_present(matcher, input, test);
     const Syntax *subpatterns = pattern->as.pattern.positions;
     Input **positions = subpatterns ? positions_of(matcher, input, syntax_count(subpatterns), !type, test) : NULL;
-    SYNTAX_EACH (subpattern, subpatterns)
-        match_pattern(matcher, positions[subpattern_index], subpattern->as.subpattern.pattern, test);
+    for (int i = 0; positions && i < syntax_count(subpatterns); i++)
+        match_pattern(matcher, positions[i], syntax_at(subpatterns, i)->as.subpattern.pattern, test);
     SYNTAX_EACH (property, pattern->as.pattern.properties) {
         const Syntax *path = property->as.subpattern.path;
         if (!path) binder_error(binder, property->span, ERROR_PROPERTY_PATTERN_NEEDS_NAME);

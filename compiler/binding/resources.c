@@ -88,7 +88,8 @@ Bound *dispose_of(Binder *binder, Bound *resource, bool is_async) {
 }
 
 static Bound *guard(Binder *binder, Bound *resource, bool is_async, Span span, Bound *body) {
-    Bound *dispose = is_error(resource) ? resource : dispose_of(binder, resource, is_async);
+    if (is_error(resource)) return body;
+    Bound *dispose = dispose_of(binder, resource, is_async);
     if (!dispose)
         dispose = binder_error(binder, span, is_async ? ERROR_NOT_ASYNC_DISPOSABLE : ERROR_NOT_DISPOSABLE,
                                type_display(resource->type));
