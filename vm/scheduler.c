@@ -204,7 +204,17 @@ void scheduler_note_collection(Vm *vm, const GcEvent *event) {
     start_polling(scheduler);
     if (event->reason == GC_REASON_INDUCED) return;
     scheduler->finalizers_are_urgent = true;
+    scheduler->finalizers_owed = event->finalizers_pending;
     scheduler->turn_left = 0;
+}
+
+// Allocation would outrun slow finalizers if they shared one turn. Only those that were owed get one each, so
+// finalizers that keep queueing more cannot starve the other threads.
+void scheduler_note_finalizer(Vm *vm) {
+    Scheduler *scheduler = &vm->scheduler;
+    if (!scheduler->finalizers_owed) return;
+    scheduler->finalizers_owed--;
+    scheduler->turn_left = URGENT_TURN;
 }
 
 static void wake_finalizer(Vm *vm) {

@@ -48,6 +48,7 @@ typedef struct {
     Thread *first_ready, *last_ready;
     Thread *timed; // Soonest first.
     bool finalizers_are_urgent;
+    size_t finalizers_owed;   // Of those that were queued when it became urgent.
     bool finalizers_are_held; // By the inspector, until they are waited for or a budget queues more.
     int64_t exit_work_left;
     uint64_t allocated_at_switch;
@@ -84,5 +85,6 @@ bool scheduler_yield(Vm *vm); // Returns whether another thread was ready.
 void scheduler_preempt(Vm *vm);
 
 void scheduler_note_collection(Vm *vm, const GcEvent *event);
+void scheduler_note_finalizer(Vm *vm); // One is about to run.
 void scheduler_rest_poll(Vm *vm, LoopPoll *poll);
 uint64_t scheduler_allocated_bytes(Vm *vm); // By the current thread.

@@ -101,6 +101,22 @@ static void list_exposed_frames(Thread *thread, int kept, const char *lowest) {
     }
 }
 
+static bool takes_references(const Code *code) {
+    const StackMap *parameters = site_of(code->instructions)->map;
+    for (int i = 0; i < parameters->count; i++)
+        if (parameters->references[i].is_interior) return true;
+    return false;
+}
+
+// A `ref` travels only in arguments, so a method that is given none shields all the frames below its own. Returns the
+// nearest such frame, or NULL if it is too far down to be worth finding.
+static const char *lowest_within_reach(Frame frame) {
+    enum { MOST_FRAMES_SEARCHED = 32 };
+    for (int searched = 0; takes_references(site_of(frame.at)->code); searched++)
+        if (searched == MOST_FRAMES_SEARCHED || !frame_step_out(&frame)) return NULL;
+    return frame.slots;
+}
+
 // The watermark is the `age` in each header. A call clears it and a collection raises it, so a header that has an age
 // has stood since that collection, and none of the frames below it has run. A young collection stops there, and
 // visits besides only those lower frames that a callee could have written to.
@@ -113,13 +129,15 @@ static void visit_stack(Thread *thread, GcVisitor *visitor) {
         if (visitor->is_collecting) header->age = header->age ? GC_OLDEST : 1;
     } while (frame_step_out(&frame));
 
-    int kept = 0;
-    VECTOR_EACH (callee, thread->exposed_frames) {
-        if (callee > frame.slots) break;
-        Frame exposed = {.slots = callee};
+    char *const *callees = thread->exposed_frames.items;
+    int kept = thread->exposed_frames.count;
+    while (kept && callees[kept - 1] > frame.slots) kept--;
+    // What was written to a lower frame before the last collection has left generation 0, but maybe not generation 1.
+    const char *lowest = visitor->generation == 0 && kept ? lowest_within_reach(frame) : NULL;
+    for (int i = kept - 1; i >= 0 && callees[i] > lowest; i--) {
+        Frame exposed = {.slots = callees[i]};
         frame_step_out(&exposed);
         visit_frame(visitor, exposed);
-        kept++;
     }
     if (visitor->is_collecting) list_exposed_frames(thread, kept, frame.slots);
 }

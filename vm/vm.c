@@ -119,6 +119,7 @@ static bool is_orderly(VmOutcome outcome) { return outcome == VM_RETURNED || out
 
 static VmOutcome make_exit_pass(Vm *vm) {
     vm->scheduler.finalizers_are_held = false;
+    vm->scheduler.finalizers_owed = 0;
     gc_queue_all_finalizers(vm->heap);
     // A finalizer that calls Environment.Exit ends only itself.
     VmOutcome outcome = VM_EXITED;

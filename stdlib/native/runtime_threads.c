@@ -111,10 +111,12 @@ void native_scheduler_run_next_finalizer(NativeCall *call) {
     Vm *vm = call->vm;
     Object *object = vm->scheduler.finalizers_are_held ? NULL : gc_next_finalizable(vm->heap);
     if (!object) {
+        vm->scheduler.finalizers_owed = 0;
         scheduler_wake_all(vm, THREAD_AWAITING_FINALIZERS);
         scheduler_wait(vm, THREAD_AWAITING_GARBAGE, NO_TIMEOUT);
         return;
     }
+    scheduler_note_finalizer(vm);
     const VmObserver *observer = &vm->options.observer;
     if (observer->on_finalization)
         observer->on_finalization(observer->context, object, vm->scheduler.phase == PHASE_EXIT_PASS);
