@@ -53,11 +53,12 @@ static Fit match_positions(const CallSite *site, Candidate *candidate) {
     return FITS;
 }
 
-static bool receiver_fits(Binder *binder, Bound *value, Type *type, RefKind ref) {
+// A delegate's target is passed as it is, so it cannot become a span.
+static bool receiver_fits(Binder *binder, const CallSite *site, Bound *value, Type *type, RefKind ref) {
     if (ref == REF_MUTABLE) return type_same(value->type, type);
     ConversionKind kind = conversion_classify_standard(binder, NULL, value->type, type, IMPLICIT);
-    return kind == CONVERSION_IDENTITY || kind == CONVERSION_SUBTYPE || kind == CONVERSION_SPAN ||
-           kind == CONVERSION_TUPLE;
+    return kind == CONVERSION_IDENTITY || kind == CONVERSION_SUBTYPE || kind == CONVERSION_TUPLE ||
+           (kind == CONVERSION_SPAN && !site->is_for_delegate);
 }
 
 static bool ref_kinds_agree(RefKind given, RefKind wanted) {
@@ -68,7 +69,7 @@ static bool argument_fits(Binder *binder, const CallSite *site, const Candidate 
     Argument argument = site->arguments.items[index];
     Type *type = candidate_parameter_type(binder, candidate, candidate->member, index);
     RefKind ref = candidate->member->parameters.items[candidate->parameter_of[index]].ref;
-    if (site->is_extension && index == 0) return receiver_fits(binder, argument.value, type, ref);
+    if (site->is_extension && index == 0) return receiver_fits(binder, site, argument.value, type, ref);
     if (ref == REF_MUTABLE && as_interpolated(argument.value)) return is_string_handler(type);
     if (!ref_kinds_agree(argument.ref, ref)) return false;
     if (argument.ref == REF_NONE) return converts(binder, argument.value, type);
