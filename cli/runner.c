@@ -36,12 +36,18 @@ static int dump_syntax(Compilation *compilation, const Source *script) {
     return EX_OK;
 }
 
-static int dump_trees(const Compilation *compilation, Phase phase) {
+static int dump_trees(Compilation *compilation, Phase phase) {
+    MemberList lowered = {0};
     VECTOR_EACH (definition, compilation->declarations.types) {
         MemberList members = type_members(definition->type);
-        VECTOR_EACH (member, members)
-            if (member->bound) bound_dump(phase == PHASE_BOUND ? member->bound : lowering_code_of(member), stdout);
+        VECTOR_EACH (member, members) {
+            if (member->bound && phase == PHASE_BOUND)
+                bound_dump(member->bound, stdout);
+            else if (member->bound)
+                lowering_gather(&compilation->arena, member, &lowered);
+        }
     }
+    VECTOR_EACH (method, lowered) bound_dump(lowering_code_of(method), stdout);
     return EX_OK;
 }
 

@@ -135,6 +135,7 @@ struct BoundFunction {
     Bound *body;
     Type *yield_type;         // Set in an iterator.
     Member *next_constructor; // The one that a constructor's `: this(...)` calls.
+    MemberList offshoots;     // After lowering: the methods that parts of its code have become.
     int local_count, label_count;
     bool has_errors;
 };

@@ -8,6 +8,7 @@
 #include "compiler/linear/finish.h"
 #include "compiler/linear/graph.h"
 #include "compiler/linear/handover.h"
+#include "compiler/lowering/lowering.h"
 #include "compiler/optimising/optimiser.h"
 
 enum { OPTION_NO_INLINING = 8, OPTION_AGGRESSIVE_INLINING = 256 }; // Of MethodImplOptions.
@@ -242,10 +243,12 @@ bool runtime_list_method(Runtime *runtime, Member *method, ListingKind kind, FIL
 
 bool runtime_list_script(Runtime *runtime, Declarations declarations, ListingKind kind, FILE *stream) {
     Listing listing = {.runtime = runtime, .kind = kind, .stream = stream};
+    MemberList methods = {0};
     VECTOR_EACH (definition, declarations.types)
         VECTOR_EACH (member, type_members(definition->type))
-            if (member->kind == MEMBER_METHOD && !member->arguments.count && binding_has_body(member))
-                want_method(&listing, loader_method(&runtime->loader, member, ENTRY_DIRECT));
+            if (binding_has_body(member)) lowering_gather(runtime->loader.arena, member, &methods);
+    VECTOR_EACH (method, methods)
+        if (!method->arguments.count) want_method(&listing, loader_method(&runtime->loader, method, ENTRY_DIRECT));
     // Polymorphic recursion has no end of instantiations, so only so many are followed.
     enum { MOST_FOLLOWED = 1000 };
     int limit = listing.methods.count + MOST_FOLLOWED;

@@ -86,6 +86,7 @@ static void declare_all(Converter *converter) {
         Member *method = declare_method(converter, closure, i - 1);
         declare_function(converter, closure, method);
         method->bound = closure->converted;
+        VECTOR_PUSH(converter->builder.arena, &outermost->converted->offshoots, method);
     }
 }
 
@@ -137,6 +138,7 @@ static Bound *create_environment(Converter *converter, Environment *environment)
     Bound *holder = build_temporary(
         builder, statements, environment->is_object ? build_allocation(builder, type) : build_default(builder, type));
     environment->holder = holder->local;
+    environment->holder->kind = LOCAL_VARIABLE; // It lasts as long as its scope.
     if (environment->link) {
         Bound *link = build_field(builder, holder, environment->link);
         build_append(builder, statements, build_assign(builder, link, reach(converter, environment->parent)));

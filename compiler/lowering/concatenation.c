@@ -54,28 +54,54 @@ static void add_operand(Concatenation *concatenation, Bound *operand) {
         add_operand(concatenation, operand->as.concat.right);
     } else if (!add_constant(concatenation, operand)) {
         end_constant_text(concatenation);
-        build_append(&lowerer->builder, concatenation->parts,
-                     text_of(&lowerer->builder, operand, concatenation->string));
+        build_append(&lowerer->builder, concatenation->parts, operand);
     }
 }
 
-// Returns a call that has yet to be lowered.
-static Bound *join(Builder *builder, Bound *parts, Type *string) {
-    if (bound_count(parts) == 0) return build_string(builder, "");
-    if (bound_count(parts) == 1 && bound_at(parts, 0)->kind == BOUND_CONSTANT) return bound_at(parts, 0);
-    if (bound_count(parts) == 1) build_append(builder, parts, build_string(builder, ""));
-    if (bound_count(parts) > MOST_SEPARATE_ARGUMENTS) {
-        Bound *span = build_node(builder, BOUND_BUFFER, type_known_of(KNOWN_READ_ONLY_SPAN, string));
-        span->as.buffer.items = parts;
-        parts = BUILD_LIST(builder, span);
+static Bound *span_of(Builder *builder, Type *element, Bound *items) {
+    Bound *span = build_node(builder, BOUND_BUFFER, type_known_of(KNOWN_READ_ONLY_SPAN, element));
+    span->as.buffer.items = items;
+    return span;
+}
+
+static Bound *characters_of(Builder *builder, Bound *operand, Type *string) {
+    if (type_is(operand->type, KNOWN_CHAR)) return span_of(builder, operand->type, BUILD_LIST(builder, operand));
+    return build_invoke_static(builder, string, "op_Implicit", BUILD_LIST(builder, operand));
+}
+
+static bool mixes_strings_and_characters(const Bound *parts) {
+    bool has_character = false;
+    BOUND_EACH (part, parts) {
+        if (type_is(part->type, KNOWN_CHAR))
+            has_character = true;
+        else if (!type_is(part->type, KNOWN_STRING))
+            return false;
     }
-    return build_invoke_static(builder, string, "Concat", parts);
+    return has_character;
+}
+
+// Returns a call that has yet to be lowered. Joining spans saves making a string of each character, but a span
+// would not survive an `await` in a later operand.
+static Bound *join(const Concatenation *concatenation) {
+    Builder *builder = &concatenation->lowerer->builder;
+    Type *string = concatenation->string;
+    Bound *parts = concatenation->parts;
+    if (bound_count(parts) == 0) return build_string(builder, "");
+    if (bound_count(parts) == 1) build_append(builder, parts, build_string(builder, ""));
+
+    bool are_many = bound_count(parts) > MOST_SEPARATE_ARGUMENTS;
+    bool joins_spans = mixes_strings_and_characters(parts) && !are_many && !concatenation->lowerer->is_async;
+    Bound *arguments = build_list(builder);
+    BOUND_EACH (part, parts)
+        build_append(builder, arguments, (joins_spans ? characters_of : text_of)(builder, part, string));
+    if (are_many) arguments = BUILD_LIST(builder, span_of(builder, string, arguments));
+    return build_invoke_static(builder, string, "Concat", arguments);
 }
 
 Bound *lower_concatenation(Lowerer *lowerer, Bound *node) {
     Builder *builder = &lowerer->builder;
-    Concatenation concatenation = {lowerer, type_known(builder->symbols, KNOWN_STRING), build_list(builder), {0}};
+    Concatenation concatenation = {.lowerer = lowerer, .string = node->type, .parts = build_list(builder)};
     add_operand(&concatenation, node);
     end_constant_text(&concatenation);
-    return lower_expression(lowerer, join(builder, concatenation.parts, concatenation.string));
+    return lower_expression(lowerer, join(&concatenation));
 }

@@ -7,6 +7,8 @@
 // The body is cut into stretches at each label and each suspension. They are numbered from 1.
 typedef struct {
     int first, last;
+    int remaining;   // How many the rewriting has yet to pass.
+    int first_block; // How many blocks it had entered when it passed the first.
 } Mentions;
 
 typedef struct {
@@ -18,6 +20,8 @@ typedef struct {
     bool has_backward_goto;
     Bound **homes;
     Bound *cleanup;
+    int block_count;
+    LocalList spent; // Hoisted temporaries that will not be mentioned again, and have yet to be cleared.
 } Hoister;
 
 static int start_stretch(Hoister *hoister, bool is_barrier) {
@@ -29,6 +33,7 @@ static void mention(Hoister *hoister, const Local *local) {
     Mentions *mentions = &hoister->mentions[local->index];
     mentions->last = hoister->barriers.count - 1;
     if (!mentions->first) mentions->first = mentions->last;
+    mentions->remaining++;
 }
 
 static void survey_jump(Hoister *hoister, const Bound *jump) {
@@ -88,25 +93,56 @@ static Bound *copy_caught_home(Builder *builder, const Bound *node, Bound *home)
     return clause;
 }
 
-static Bound *clear_at_end(Hoister *hoister, Bound *block) {
+static void pass_mention(Hoister *hoister, Local *local) {
+    Mentions *mentions = &hoister->mentions[local->index];
+    if (!mentions->first_block) mentions->first_block = hoister->block_count;
+    if (--mentions->remaining == 0 && local->kind == LOCAL_TEMPORARY)
+        VECTOR_PUSH(hoister->machine->builder.arena, &hoister->spent, local);
+}
+
+// A temporary has no scope. It is cleared after its last statement in the innermost block that holds all its mentions.
+static void clear_spent(Hoister *hoister, Bound *statements, int block) {
     Builder *builder = &hoister->machine->builder;
-    Bound *statements = BUILD_LIST(builder, block);
-    VECTOR_EACH (local, *block->locals) build_append(builder, statements, clear(builder, hoister->homes[local->index]));
-    return bound_count(statements) > 1 ? build_block(builder, statements) : block;
+    int kept = 0;
+    VECTOR_EACH (local, hoister->spent) {
+        if (hoister->mentions[local->index].first_block < block)
+            hoister->spent.items[kept++] = local;
+        else
+            build_append(builder, statements, clear(builder, hoister->homes[local->index]));
+    }
+    hoister->spent.count = kept;
+}
+
+static Bound *hoist(void *context, Bound *node);
+
+static Bound *hoist_block(Hoister *hoister, const Bound *node) {
+    Builder *builder = &hoister->machine->builder;
+    int number = ++hoister->block_count;
+    Bound *block = build_copy(builder, node);
+    Bound *statements = block->as.block.statements = build_list(builder);
+    BOUND_EACH (statement, node->as.block.statements) {
+        build_append(builder, statements, hoist(hoister, statement));
+        clear_spent(hoister, statements, number);
+    }
+    if (node->locals)
+        VECTOR_EACH (local, *node->locals)
+            build_append(builder, statements, clear(builder, hoister->homes[local->index]));
+    return block;
 }
 
 static Bound *hoist(void *context, Bound *node) {
     Hoister *hoister = context;
     Builder *builder = &hoister->machine->builder;
+    if (node->kind == BOUND_BLOCK) return hoist_block(hoister, node);
     Bound *home = node->kind == BOUND_LOCAL || node->kind == BOUND_CATCH ? home_of(hoister, node->local) : NULL;
+    if (home) pass_mention(hoister, node->local);
     if (node->kind == BOUND_LOCAL && home) {
         Bound *field = build_copy(builder, home);
         field->span = node->span;
         return field;
     }
     Bound *result = rewrite_children(builder, node, hoist, hoister);
-    if (home) return copy_caught_home(builder, result, home);
-    return node->kind == BOUND_BLOCK && node->locals ? clear_at_end(hoister, result) : result;
+    return home ? copy_caught_home(builder, result, home) : result;
 }
 
 Bound *machine_hoist_locals(Machine *machine, Bound *body, Bound *cleanup) {

@@ -38,3 +38,9 @@ const BoundFunction *lowering_code_of(Member *method) {
     if (!definition->bound && binding_has_body(definition)) definition->bound = bind_on_demand(definition);
     return definition->lowered = definition->bound ? lower(definition->bound) : NULL;
 }
+
+void lowering_gather(Arena *arena, Member *method, MemberList *methods) {
+    VECTOR_PUSH(arena, methods, method);
+    const BoundFunction *code = lowering_code_of(method);
+    VECTOR_EACH (offshoot, code->offshoots) lowering_gather(arena, offshoot, methods);
+}

@@ -10,3 +10,6 @@
 // It is the definition's code, bound and lowered on first demand, and still generic: the caller substitutes
 // `method->arguments`. Only what must be synthesised for each instantiation depends on the instantiation.
 const BoundFunction *lowering_code_of(Member *method);
+
+// For listings: appends a method that has code, and then its lambdas, local functions and state machines.
+void lowering_gather(Arena *arena, Member *method, MemberList *methods);

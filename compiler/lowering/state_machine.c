@@ -169,6 +169,7 @@ void state_machine_convert(BoundFunction *function) {
 
     BoundFunction *move_next = override_method(type, method, "MoveNext", type_known(builder.symbols, KNOWN_BOOL));
     move_next->method->resumed = method;
+    VECTOR_PUSH(builder.arena, &function->offshoots, move_next->method);
     move_next->this_local->index = function->local_count;
     move_next->local_count = function->local_count + 1;
     move_next->label_count = function->label_count;
