@@ -22,8 +22,18 @@ static const struct {
 #undef DIAGNOSTIC
 };
 
+// A format says "a '%s'", not knowing what the name will start with.
+static const char *with_articles(Arena *arena, const char *message) {
+    for (const char *article = strstr(message, "a '"); article; article = strstr(article + 1, "a '")) {
+        if ((article > message && article[-1] != ' ') || !article[3] || !strchr("aeioAEIO", article[3])) continue;
+        return arena_format(arena, "%.*san%s", (int)(article - message), message, with_articles(arena, article + 1));
+    }
+    return message;
+}
+
 void diagnostics_report_list(Diagnostics *diagnostics, Span span, DiagnosticKind kind, va_list arguments) {
-    const char *message = arena_format_list(diagnostics->arena, kinds[kind].format, arguments);
+    const char *message =
+        with_articles(diagnostics->arena, arena_format_list(diagnostics->arena, kinds[kind].format, arguments));
     VECTOR_PUSH(diagnostics->arena, &diagnostics->errors, (Diagnostic){.kind = kind, .span = span, .message = message});
 }
 

@@ -121,9 +121,18 @@ static Candidate *keep(Binder *binder, const CallSite *site, const Candidate *ca
     return kept;
 }
 
-static bool is_closer(const Candidate *candidate, const Candidate *than) {
+// How many arguments fitted before one did not, each counting twice if it had the very type.
+static int progress_of(Binder *binder, const CallSite *site, const Candidate *candidate) {
+    int progress = candidate->culprit;
+    for (int i = 0; i < candidate->culprit; i++)
+        progress += type_same(site->arguments.items[i].value->type,
+                              candidate_parameter_type(binder, candidate, candidate->member, i));
+    return progress;
+}
+
+static bool is_closer(Binder *binder, const CallSite *site, const Candidate *candidate, const Candidate *than) {
     if (!than || candidate->fit != than->fit) return !than || candidate->fit > than->fit;
-    return candidate->fit == MISFIT_ARGUMENT && candidate->culprit > than->culprit;
+    return candidate->fit == MISFIT_ARGUMENT && progress_of(binder, site, candidate) > progress_of(binder, site, than);
 }
 
 typedef VECTOR(Candidate *) CandidateList;
@@ -168,7 +177,8 @@ Resolution overloads_resolve(Binder *binder, const CallSite *site) {
                 VECTOR_PUSH(binder->arena, &fitting, keep(binder, site, &candidate));
                 break;
             }
-            if (!fitting.count && is_closer(&candidate, closest)) closest = keep(binder, site, &candidate);
+            if (!fitting.count && is_closer(binder, site, &candidate, closest))
+                closest = keep(binder, site, &candidate);
         }
     }
     return fitting.count ? choose_best(binder, site, fitting) : (Resolution){.closest = closest};

@@ -86,3 +86,11 @@ Test(spelling, the_closest_candidate_wins_if_it_is_close) {
     cr_assert_str_eq(swapped.best, "Length");
     cr_assert_null(unrelated.best);
 }
+
+Test(diagnostics, an_article_agrees_with_the_name_after_it) {
+    Arena arena = {0};
+    Diagnostics diagnostics = {.arena = &arena};
+    diagnostics_report(&diagnostics, (Span){0}, ERROR_NO_IMPLICIT_CONVERSION, "int", "uint");
+    cr_assert_str_eq(diagnostics.errors.items[0].message, "this is an 'int', where a 'uint' is needed");
+    arena_free(&arena);
+}
