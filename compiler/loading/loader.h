@@ -12,6 +12,7 @@ typedef struct {
     Map tables;  // Type -> MethodTable
     Map fields;  // (field's definition, owner) -> FieldPlace
     Map methods; // (Member, EntryKind) -> Method
+    Map depths;  // Type -> how deeply its arguments nest
 } Loader;
 
 const MethodTable *loader_table(Loader *loader, Type *type);
@@ -61,6 +62,10 @@ static inline bool loader_takes_reference(Member *target) {
 
 // The same, entered with an object of that type for its first argument.
 Method *loader_dispatch_on_object(Loader *loader, Type *type, Member *method);
+
+// Endless recursion over types would compile new methods until memory ran out, so it is refused at this depth.
+enum { TYPE_ARGUMENT_MAX_DEPTH = 4000 };
+int loader_nesting_depth(Loader *loader, TypeList arguments);
 
 // A method of the class VirtualMachine.
 Member *loader_helper(Loader *loader, const char *name);

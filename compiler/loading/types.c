@@ -165,3 +165,21 @@ const FieldPlace *loader_field(Loader *loader, Type *owner, Member *definition) 
     map_put(loader->arena, &loader->fields, definition, owner, place);
     return place;
 }
+
+static int depth_of(Loader *loader, Type *type) {
+    if (!type->element && !type->arguments.count) return 0;
+    const int *known = map_get(&loader->depths, type, NULL);
+    if (known) return *known;
+    int depth = 1 + (type->element ? depth_of(loader, type->element) : loader_nesting_depth(loader, type->arguments));
+    map_put(loader->arena, &loader->depths, type, NULL, arena_copy(loader->arena, &depth, sizeof depth));
+    return depth;
+}
+
+int loader_nesting_depth(Loader *loader, TypeList arguments) {
+    int deepest = 0;
+    VECTOR_EACH (argument, arguments) {
+        int depth = depth_of(loader, argument);
+        if (depth > deepest) deepest = depth;
+    }
+    return deepest;
+}

@@ -114,3 +114,13 @@ Test(optimiser, every_library_method_that_is_not_generic_becomes_bytecode) {
     runtime_destroy(runtime);
     compilation_destroy(compilation);
 }
+
+Test(optimiser, endless_recursion_over_types_is_refused) {
+    static const char text[] = "F(1); static void F<T>(T x) { F<T[]>(null); F(x); }";
+    Compilation *compilation = compilation_create();
+    cr_assert(compilation_check(compilation, source_add(&compilation->sources, "test.cs", text, strlen(text))));
+    Runtime *runtime = runtime_create(compilation->symbols, &(VmOptions){0}, OPTIMISE_WHEN_HOT);
+    cr_expect_eq(vm_run(runtime_vm(runtime), runtime_entry(runtime, compilation->declarations.entry)), VM_REFUSED);
+    runtime_destroy(runtime);
+    compilation_destroy(compilation);
+}

@@ -114,6 +114,8 @@ static void translate_method(Builder *builder, EntryKind entry) {
 
 const char *linear_build(Loader *loader, LinearMethod *linear, bool will_optimise) {
     const MethodOrigin *origin = loader_origin_of(linear->method);
+    if (loader_nesting_depth(loader, origin->member->arguments) > TYPE_ARGUMENT_MAX_DEPTH)
+        return arena_format(linear->arena, "its type arguments are nested more than %d deep", TYPE_ARGUMENT_MAX_DEPTH);
     Builder builder = {.loader = loader,
                        .linear = linear,
                        .member = origin->member,
