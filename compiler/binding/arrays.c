@@ -1,5 +1,6 @@
 // Making arrays: `new T[n]`, `new[] { ... }`, a variable's `{ ... }`, and `stackalloc`.
 #include "compiler/binding/binder.h"
+#include "compiler/binding/pinning.h"
 
 Bound *convert_index(Binder *binder, Bound *value) {
     static const KnownType choices[] = {KNOWN_INT, KNOWN_UINT, KNOWN_LONG, KNOWN_ULONG};
@@ -74,11 +75,23 @@ static Bound *allocate_on_stack(Binder *binder, Type *element, Bound *length, Bo
     if (element->kind == TYPE_ERROR) return binder_failed(binder);
     if (!type_is_unmanaged(element))
         return binder_error(binder, binder->build->span, ERROR_STACKALLOC_MANAGED, type_display(element));
-    Type *span = type_known_of(KNOWN_SPAN, element);
-    if (items) return collection_create(binder, span, items);
-    Bound *node = build_node(binder->build, BOUND_STACKALLOC, span);
-    node->as.stackalloc.length = convert(binder, length, known(binder, KNOWN_INT));
-    return node;
+    if (binder->in_catch || binder->in_filter || binder->finally_depth)
+        return binder_error(binder, binder->build->span, ERROR_STACKALLOC_IN_HANDLER);
+    Builder *build = binder->build;
+    Bound *node = build_node(build, BOUND_STACKALLOC, type_known_of(KNOWN_SPAN, element));
+    node->as.stackalloc.length =
+        items ? build_int(build, bound_count(items)) : convert(binder, length, known(binder, KNOWN_INT));
+    if (!items) return node;
+
+    Bound *statements = build_list(build);
+    Bound *values = pin_values(build, statements, items);
+    Bound *span = build_temporary(build, statements, node);
+    BOUND_EACH (value, values) {
+        Bound *place =
+            access_element(binder, span, arguments_of(binder, BUILD_LIST(build, build_int(build, value_index))));
+        build_append(build, statements, build_assign(build, place, value));
+    }
+    return build_sequence(build, statements, span);
 }
 
 Bound *bind_new_array(Binder *binder, const Syntax *syntax) {

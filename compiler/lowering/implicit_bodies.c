@@ -104,11 +104,25 @@ static Bound *call_helper(Builder *builder, const char *name, Type *type, Bound 
     return build_invoke_generic(builder, builder->function->method->owner, name, type, arguments);
 }
 
-static Bound *new_instance(Builder *builder, Type *type) {
+// On the CLR, `new T()` goes through reflection, which wraps whatever the constructor throws.
+static BoundFunction *construct_reflectively(Builder *builder, Member *constructor) {
+    Bound *clause = build_node(builder, BOUND_CATCH, NULL);
+    clause->local = build_local(builder, LOCAL_TEMPORARY, NULL, type_known(builder->symbols, KNOWN_EXCEPTION));
+    Bound *cause = BUILD_LIST(builder, build_read(builder, clause->local));
+    clause->as.catch_clause.body =
+        build_throw(builder, build_invoke_static(builder, builder->function->method->owner, "Wrap", cause));
+    Bound *attempt = build_try_finally(builder, build_return(builder, build_new(builder, constructor, NULL)), NULL);
+    attempt->as.try_statement.catches = BUILD_LIST(builder, clause);
+    builder->function->body = attempt;
+    return builder->function;
+}
+
+static BoundFunction *new_instance(Builder *builder, Type *type) {
     bool can_construct = type->definition && !(type->definition->modifiers & MODIFIER_ABSTRACT);
     Member *constructor = can_construct ? type_member(type, ".ctor", 0) : NULL;
-    if (constructor && member_has(constructor, MODIFIER_PUBLIC)) return build_new(builder, constructor, NULL);
-    return type_is_value(type) ? build_default(builder, type) : call_helper(builder, "ThrowNoConstructor", type, NULL);
+    if (constructor && member_has(constructor, MODIFIER_PUBLIC)) return construct_reflectively(builder, constructor);
+    if (type_is_value(type)) return finish_function(builder, NULL, build_default(builder, type));
+    return finish_function(builder, NULL, call_helper(builder, "ThrowNoConstructor", type, NULL));
 }
 
 static Bound *field_of_parameter(Builder *builder, int index, Member *field) {
@@ -154,7 +168,7 @@ bool is_synthesised_per_type(const Member *method) {
 BoundFunction *implicit_body_for_type(Member *method) {
     Builder builder = start_function(method);
     Type *type = method->arguments.items[0];
-    if (name_is(method->name, "New")) return finish_function(&builder, NULL, new_instance(&builder, type));
+    if (name_is(method->name, "New")) return new_instance(&builder, type);
 
     MemberList declared = type_fields(type), fields = {0};
     VECTOR_EACH (field, declared)

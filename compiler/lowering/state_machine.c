@@ -62,15 +62,20 @@ Bound *machine_awaiter_field(Machine *machine, const Local *awaiter) {
 
 // ---- Inputs. ----
 
-static void mark_changed_locals(const Bound *node, bool *is_changed) {
+typedef struct {
+    bool is_mentioned, is_changed;
+} Usage;
+
+static void find_usages(const Bound *node, Usage *usages) {
     BoundChildren children = bound_children(node);
+    if (node->kind == BOUND_LOCAL) usages[node->local->index].is_mentioned = true;
     if (node->kind == BOUND_ASSIGN || node->kind == BOUND_REF) {
         const Bound *variable = children.items[0];
         while (variable->kind == BOUND_SEQUENCE) variable = variable->as.sequence.value;
-        if (variable->kind == BOUND_LOCAL) is_changed[variable->local->index] = true;
+        if (variable->kind == BOUND_LOCAL) usages[variable->local->index].is_changed = true;
     }
     VECTOR_EACH (child, children)
-        if (child) mark_changed_locals(child, is_changed);
+        if (child) find_usages(child, usages);
 }
 
 static bool takes_enumerator_token(const BoundFunction *function, const Local *local) {
@@ -104,15 +109,18 @@ static Input declare_input(Machine *machine, const BoundFunction *function, Loca
     return (Input){local, field};
 }
 
+// What the body never mentions is left behind, so the machine does not keep it alive.
 static InputList declare_inputs(Machine *machine, const BoundFunction *function, Bound *copies) {
     Arena *arena = machine->builder.arena;
-    bool *is_changed = ARENA_ARRAY(arena, bool, function->local_count);
-    mark_changed_locals(function->body, is_changed);
+    Usage *usages = ARENA_ARRAY(arena, Usage, function->local_count);
+    find_usages(function->body, usages);
     InputList inputs = {0};
-    if (function->this_local)
-        VECTOR_PUSH(arena, &inputs, declare_input(machine, function, function->this_local, false, copies));
-    VECTOR_EACH (parameter, function->parameters)
-        VECTOR_PUSH(arena, &inputs, declare_input(machine, function, parameter, is_changed[parameter->index], copies));
+    for (int i = function->this_local ? -1 : 0; i < function->parameters.count; i++) {
+        Local *local = i < 0 ? function->this_local : function->parameters.items[i];
+        Usage usage = usages[local->index];
+        if (usage.is_mentioned)
+            VECTOR_PUSH(arena, &inputs, declare_input(machine, function, local, usage.is_changed, copies));
+    }
     return inputs;
 }
 
