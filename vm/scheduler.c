@@ -414,9 +414,14 @@ void scheduler_end(Vm *vm, bool discard_current) {
         make_ready(&vm->scheduler, thread, true);
 }
 
-// ---- Setting a run aside ----
+// ---- Runs that have been interrupted ----
 
-void scheduler_discard_main(Vm *vm) { discard(vm, vm->scheduler.main); }
+void scheduler_abandon(Vm *vm) {
+    Scheduler *scheduler = &vm->scheduler;
+    bool is_waiting = scheduler->main->state != THREAD_READY && scheduler->main->state != THREAD_ENDED;
+    if (is_waiting && scheduler->current->state == THREAD_READY) discard(vm, scheduler->current);
+    discard(vm, scheduler->main);
+}
 
 static void set_suspended(Scheduler *scheduler, Thread *thread, bool is_suspended) {
     if (!thread) return;

@@ -65,7 +65,7 @@ void scheduler_begin(Vm *vm, Phase phase, Method *method);
 // Follows each phase: sets aside the current thread, or discards it if it is at fault.
 void scheduler_end(Vm *vm, bool discard_current);
 
-void scheduler_discard_main(Vm *vm);
+void scheduler_abandon(Vm *vm);
 // Gives the next runs a new main thread. Returns the thread at which this one stopped.
 const Thread *scheduler_suspend(Vm *vm);
 void scheduler_resume(Vm *vm); // In place of `scheduler_begin`.

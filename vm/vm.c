@@ -105,7 +105,7 @@ VmOutcome vm_run(Vm *vm, Method *method) { return run_phase(vm, PHASE_MAIN, meth
 
 VmOutcome vm_run_program(Vm *vm, Method *method) { return run_phase(vm, PHASE_FOREGROUND, method); }
 
-void vm_abandon(Vm *vm) { scheduler_discard_main(vm); }
+void vm_abandon(Vm *vm) { scheduler_abandon(vm); }
 
 void vm_suspend(Vm *vm, FILE *stream) { trace_print_thread(vm, scheduler_suspend(vm), stream); }
 

@@ -125,7 +125,8 @@ uint32_t vm_script_position(const Vm *vm);
 // As `vm_run`, but until the last foreground thread ends.
 VmOutcome vm_run_program(Vm *vm, Method *method);
 
-// Drops what is left of the main thread's frames, so that they are no longer roots.
+// Drops what is left of the main thread's frames, so that they are no longer roots. If it was waiting while another
+// thread ran, as it does after an `await`, that one ends too.
 void vm_abandon(Vm *vm);
 
 // Sets an interrupted run aside, and prints where it stands. Its main thread and the one that was running take no turn

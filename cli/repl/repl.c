@@ -2,6 +2,7 @@
 
 #include "cli/repl/evaluator.h"
 #include "cli/repl/reader.h"
+#include "cli/report/report.h"
 #include "compiler/binding/binding.h"
 #include "vm/inspect/inspect.h"
 
@@ -11,14 +12,16 @@
 #include <time.h>
 #include <unistd.h>
 
-// The library's own loops have no safepoint. So many presses of Ctrl-C that are not answered end the process.
+// Natives and most of the library's loops have no safepoint. So many presses of Ctrl-C that are not answered end the process.
 enum { MOST_INTERRUPTS = 3 };
 
 typedef struct {
-    Options options;
+    const Options *options;
     Input input;
+    VmPrompt prompt;
     Reader reader;
     Evaluator evaluator;
+    Report *report;
     Vm *volatile vm; // The evaluator's, or NULL while there is none.
     volatile sig_atomic_t interrupts;
     Arena scratch; // For one entry.
@@ -54,7 +57,7 @@ static const char *const keywords[] = {
 // ---- Signals ----
 
 // A signal's handler is given no context, and a process has one terminal.
-static Repl *signalled; // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+static Repl *signalled;
 
 static void on_signal(int number) {
     if (number != SIGINT) return; // The others only end the editor's wait.
@@ -73,13 +76,21 @@ static void handle_signals(void (*handler)(int)) {
 static bool has_input(void *context) { return input_count(context) > 0; }
 static size_t take_input(void *context, char *bytes, size_t size) { return input_take(context, bytes, size); }
 
-static void start(Repl *repl) {
-    repl->evaluator = evaluator_create(&repl->options, &repl->interrupts);
+// Returns false, having said why, if a report was asked for and cannot be written. The evaluator works all the same.
+static bool start(Repl *repl) {
+    Options options = *repl->options;
+    options.vm.prompt = &repl->prompt;
+    repl->report = options.gc_report ? report_begin(options.gc_report, &options.vm) : NULL;
+    repl->evaluator = evaluator_create(&options, &repl->interrupts);
     repl->vm = repl->evaluator.vm;
+    return repl->report || !options.gc_report;
 }
 
+// Threads that are still running end here, as they would at Environment.Exit.
 static int finish(Repl *repl) {
     int status = vm_finish(repl->vm, VM_EXITED);
+    if (repl->report && !report_end(repl->report, repl->vm, &repl->evaluator.compilation->sources, status) && !status)
+        status = EX_CANTCREAT;
     repl->vm = NULL;
     evaluator_destroy(&repl->evaluator);
     return status;
@@ -289,27 +300,34 @@ static void converse(Repl *repl) {
     }
 }
 
+// Returns the status with which to give up, if there is one.
+static int run_session(Repl *repl) {
+    const Options *options = repl->options;
+    if (!start(repl)) return EX_CANTCREAT;
+    if (options->code) evaluator_run_text(&repl->evaluator, options->code);
+    if (options->path && !evaluator_run_file(&repl->evaluator, options->path, true)) return EX_NOINPUT;
+    converse(repl);
+    return EX_OK;
+}
+
 int repl_run(const Options *options, const char *version) {
-    Repl repl = {.options = *options};
-    repl.options.vm.prompt = &(VmPrompt){&repl.input, has_input, take_input};
-    repl.reader = (Reader){.input = &repl.input, .interrupts = &repl.interrupts, .is_command = is_command};
+    Repl repl = {
+        .options = options,
+        .prompt = {&repl.input, has_input, take_input},
+        .reader = {.input = &repl.input, .interrupts = &repl.interrupts, .is_command = is_command},
+    };
     if (isatty(STDIN_FILENO) && isatty(STDOUT_FILENO)) {
         repl.reader.editor = editor_create((EditorHost){&repl, complete, &repl.input, &repl.interrupts});
         if (!options->path && !options->code) printf("cslite %s. Type C#, or #help. Ctrl-D leaves.\n", version);
     }
     signalled = &repl;
     handle_signals(on_signal);
-    start(&repl);
-
-    if (options->code) evaluator_run_text(&repl.evaluator, options->code);
-    bool is_readable = !options->path || evaluator_run_file(&repl.evaluator, options->path, true);
-    if (is_readable) converse(&repl);
-
-    int status = finish(&repl);
+    int failure = run_session(&repl), status = finish(&repl);
     handle_signals(SIG_DFL);
     signalled = NULL;
+
     if (repl.reader.editor) editor_destroy(repl.reader.editor);
     arena_free(&repl.scratch);
     arena_free(&repl.input.arena);
-    return is_readable ? status : EX_NOINPUT;
+    return failure ?: status;
 }

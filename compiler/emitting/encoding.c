@@ -58,10 +58,11 @@ static bool merge_with_move(Encoded *move, Encoded next) {
     return true;
 }
 
-// Threads switch only in the script's own loops.
+// Threads switch only in the script's own loops, with the exception that `has_polls` marks.
 static bool needs_poll(const Encoder *encoder, const Block *from, const Block *to) {
     const InlinedCall *inlined = from->last->inlined;
-    return to->index <= from->index && !(inlined ? inlined->method : encoder->emitter->linear->method)->is_library;
+    const Method *method = inlined ? inlined->method : encoder->emitter->linear->method;
+    return to->index <= from->index && (!method->is_library || method->has_polls);
 }
 
 static void lay_out_block(Encoder *encoder, const Block *block) {

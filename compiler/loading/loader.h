@@ -13,6 +13,7 @@ typedef struct {
     Map fields;  // (field's definition, owner) -> FieldPlace
     Map methods; // (Member, EntryKind) -> Method
     Map depths;  // Type -> how deeply its arguments nest
+    bool is_under_prompt;
 } Loader;
 
 const MethodTable *loader_table(Loader *loader, Type *type);

@@ -44,6 +44,8 @@ Method *loader_method(Loader *loader, Member *member, EntryKind entry) {
     method = method_create(loader->vm, arena_copy(loader->arena, &origin, sizeof origin));
     const TypeDefinition *owner = member->owner->definition;
     method->is_library = owner->is_library;
+    // Ctrl-C must be able to end a query over an endless sequence. Queries expect to call the script at any step.
+    method->has_polls = loader->is_under_prompt && name_is(namespace_display(owner->namespace), "System.Linq");
     method->is_hidden =
         entry == ENTRY_PROGRAM || name_is(member->name, "<Entry>$") || member->role == ROLE_DELEGATE_INVOKE ||
         (owner->is_library && name_is(owner->name, "VirtualMachine")) ||

@@ -173,7 +173,7 @@ Runtime *runtime_create(Symbols *symbols, const VmOptions *options, OptimisePoli
                    .sources = symbols->sources};
     Vm *vm = vm_create(options, &host);
     *runtime = (Runtime){
-        .loader = {.symbols = symbols, .vm = vm, .arena = &runtime->lasting},
+        .loader = {.symbols = symbols, .vm = vm, .arena = &runtime->lasting, .is_under_prompt = options->prompt},
         .optimiser = {.host = {runtime, inlining_hint, build_for_inlining, resolve_virtual_early},
                       .vm = vm,
                       .arena = &runtime->lasting},

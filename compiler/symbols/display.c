@@ -72,8 +72,9 @@ const char *type_display(Type *type) {
     if (type->definition->is_anonymous) return anonymous_display(type);
 
     Type *outer = type_outer(type);
-    return arena_format(arena, "%s%s%s%s", outer ? type_display(outer) : "", outer ? "." : "", type->definition->name,
-                        list_display(types_last(type->arguments, type->definition->arity), NULL, "<", ">"));
+    return arena_format(arena, "%s%s%s%s%s", outer ? type_display(outer) : "", outer ? "." : "", type->definition->name,
+                        list_display(types_last(type->arguments, type->definition->arity), NULL, "<", ">"),
+                        session_has_replaced(type->definition) ? "#old" : "");
 }
 
 static const char *parameters_display(Member *member) {

@@ -244,6 +244,7 @@ Member *entry_choose(Symbols *symbols, Declarations declarations, Span fallback)
 // session.c
 // As `map_put`, for a name that a script declares: a session can take it back.
 void symbols_enter_name(Symbols *symbols, Map *map, const void *container, Name name, const void *value);
+bool session_has_replaced(const TypeDefinition *definition); // By a later type of the same name.
 void session_keep_using(Symbols *symbols, const Syntax *directive);
 void session_add_extension(Member *method);
 void session_add_declarations(Symbols *symbols, Declarations declarations);

@@ -67,6 +67,14 @@ void symbols_enter_name(Symbols *symbols, Map *map, const void *container, Name 
     map_put(symbols->arena, map, container, name, value);
 }
 
+bool session_has_replaced(const TypeDefinition *definition) {
+    SymbolTables *tables = definition_symbols(definition)->tables;
+    if (!tables->session || !definition->details->round || definition->outer || definition->name[0] == '<') return false;
+    const TypeDefinition *latest = map_get(&tables->types, definition->namespace, definition->name);
+    while (latest && latest->arity != definition->arity) latest = latest->details->homonym;
+    return latest && latest->details->round > definition->details->round;
+}
+
 // ---- Using directives ----
 
 static bool repeats(Symbols *symbols, const Syntax *newer, const Syntax *older) {
@@ -84,16 +92,27 @@ void session_keep_using(Symbols *symbols, const Syntax *directive) {
 
 // ---- Top-level members ----
 
-// Parameters count by their spelling too, so that a function of a redeclared type replaces the one of the old type.
+static bool is_spelt_alike(Type *first, Type *second) {
+    if (first->kind == TYPE_PARAMETER && second->kind == TYPE_PARAMETER) return first->ordinal == second->ordinal;
+    if (first->element && second->element)
+        return first->rank == second->rank && is_spelt_alike(first->element, second->element);
+    const TypeDefinition *one = first->definition, *other = second->definition;
+    if (!one || !other || one->name != other->name || one->namespace != other->namespace ||
+        first->arguments.count != second->arguments.count || !one->outer != !other->outer)
+        return false;
+    VECTOR_EACH (argument, first->arguments)
+        if (!is_spelt_alike(argument, second->arguments.items[argument_index])) return false;
+    return !one->outer || is_spelt_alike(one->outer->type, other->outer->type);
+}
+
+// Parameters count by their spelling, so that a function of a redeclared type replaces the one of the old type.
 static bool is_replaced_by(Member *older, Member *newer) {
     if (older->kind != MEMBER_METHOD || newer->kind != MEMBER_METHOD) return true;
     if (older->owner->definition->details->round == newer->owner->definition->details->round) return false;
     if (older->arity != newer->arity || older->parameters.count != newer->parameters.count) return false;
-    if (member_matches(older, newer)) return true;
     VECTOR_EACH (parameter, older->parameters) {
         Parameter other = newer->parameters.items[parameter_index];
-        if (parameter.ref != other.ref || strcmp(type_display(parameter.type), type_display(other.type)) != 0)
-            return false;
+        if (parameter.ref != other.ref || !is_spelt_alike(parameter.type, other.type)) return false;
     }
     return true;
 }
