@@ -28,7 +28,6 @@
 #include <stdio.h>
 
 #define FOLDER "tests/golden"
-#define ADDRESS_MASK "################"
 #define ERROR_PATTERN ":([0-9]+):[0-9]+: error (CSL?[0-9]+)"
 
 enum { COMPILE_ERROR_STATUS = 65 };
@@ -83,13 +82,6 @@ static const char *last_line_of_outcome(Arena *arena, Process process) {
     if (process.status > 0 && find(arena, &errors, "^Unhandled exception\\. ([[:alnum:]_.+`]+)", groups))
         return arena_format(arena, "[unhandled %s]\n", groups[0]);
     return arena_format(arena, process.status > 0 ? "[exit %d]\n" : "[signal %d]\n", abs(process.status));
-}
-
-static void mask_addresses(char *text) {
-    for (size_t length; *text; text += length ?: 1) {
-        length = strspn(text, "0123456789abcdef");
-        if (length == strlen(ADDRESS_MASK)) memset(text, '#', length);
-    }
 }
 
 static void check_outcome(const Case *golden, Process process, const char *mode) {

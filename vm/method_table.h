@@ -162,7 +162,7 @@ struct Method {
     void *symbol;                 // The host's own.
     NativeFunction native;        // If not NULL, the emitter turns a direct call into a call of this function.
     bool is_library;              // Threads never switch in library code.
-    bool has_polls; // Its loops are safepoints all the same.
+    bool has_polls;               // Its loops are safepoints all the same.
     bool is_hidden;               // Left out of stack traces: a thunk, or a helper of the runtime.
     const struct Code *code;      // NULL until it is compiled.
     int call_count;               // Of its provisional code.

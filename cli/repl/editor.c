@@ -24,7 +24,7 @@ struct Editor {
     NameTable spellings;
     Clusters clusters;
     wchar_t extended; // The cluster that EXTEND_KEY was last sent for.
-    FILE *screen;      // Where libedit draws.
+    FILE *screen;     // Where libedit draws.
     EditLine *line;
     History *history;
     FILE *history_file; // NULL if it cannot be kept.
@@ -127,7 +127,9 @@ static unsigned char extend_cluster(EditLine *line, int key) {
 // The stream is unbuffered, so no character is split between two calls.
 static ssize_t draw(void *context, const char *bytes, size_t size) {
     Editor *editor = context;
-    fputs(clusters_unfold(&editor->clusters, &editor->scratch, arena_format(&editor->scratch, "%.*s", (int)size, bytes)), stdout);
+    fputs(
+        clusters_unfold(&editor->clusters, &editor->scratch, arena_format(&editor->scratch, "%.*s", (int)size, bytes)),
+        stdout);
     return (ssize_t)size;
 }
 
@@ -176,7 +178,8 @@ static unsigned char apply_completions(Editor *editor, Completions completions) 
     while (first[shared] && first[shared] == last[shared]) shared++;
     while (shared && U8_IS_TRAIL(first[shared])) shared--;
     if (shared > completions.typed) {
-        const char *rest = arena_format(&editor->scratch, "%.*s", shared - completions.typed, first + completions.typed);
+        const char *rest =
+            arena_format(&editor->scratch, "%.*s", shared - completions.typed, first + completions.typed);
         el_insertstr(editor->line, clusters_fold(&editor->clusters, &editor->scratch, rest));
     }
     if (shared > completions.typed || first == last) return CC_REFRESH;

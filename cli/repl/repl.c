@@ -12,7 +12,8 @@
 #include <time.h>
 #include <unistd.h>
 
-// Natives and most of the library's loops have no safepoint. So many presses of Ctrl-C that are not answered end the process.
+// Natives and most of the library's loops have no safepoint. So many presses of Ctrl-C that are not answered end the
+// process.
 enum { MOST_INTERRUPTS = 3 };
 
 typedef struct {

@@ -64,7 +64,9 @@ Bound *bind_final_expression(Binder *binder, const Syntax *expression) {
                             to_object(binder, value));
     TupleNames names = {.binder = binder, .pairs = build_list(build)};
     find_tuple_names(&names, value->type, 0);
-    Bound *pairs = build_array(build, known(binder, KNOWN_OBJECT), names.pairs);
+    Type *object = known(binder, KNOWN_OBJECT);
+    Bound *pairs = bound_count(names.pairs) ? build_array(build, object, names.pairs)
+                                            : build_default(build, type_array(object, 1));
     return build_invoke_static(build, prompt, "Show", BUILD_LIST(build, to_object(binder, value), pairs));
 }
 

@@ -108,8 +108,8 @@ const char *member_display(Member *member) {
     if (property)
         return arena_format(arena, "%s.%.*s", member_display(property), (int)strcspn(member->name, "_"), member->name);
 
-    const char *owner =
-        member->role == ROLE_LOCAL_FUNCTION ? "" : arena_format(arena, "%s.", type_display(member->owner));
+    bool is_free = member->role == ROLE_LOCAL_FUNCTION || name_is(member->owner->definition->name, ENTRY_CLASS);
+    const char *owner = is_free ? "" : arena_format(arena, "%s.", type_display(member->owner));
     if (member->links->interface) owner = arena_format(arena, "%s%s.", owner, type_display(member->links->interface));
     if (member->kind == MEMBER_METHOD)
         return arena_format(arena, "%s%s%s(%s)", owner, method_name_display(member),

@@ -119,7 +119,7 @@ const Syntax *entry_session_class(Symbols *symbols, const Syntax *unit, const Sy
     }
     syntax_append(arena, members, top_level_method(symbols, rest));
     if (continues_program(unit)) return partial_class(symbols, "Program", members, start_of(rest));
-    Syntax *hidden = partial_class(symbols, "<Entry>", members, start_of(rest));
+    Syntax *hidden = partial_class(symbols, ENTRY_CLASS, members, start_of(rest));
     hidden->modifiers = MODIFIER_STATIC;
     return hidden;
 }

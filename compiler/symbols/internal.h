@@ -13,6 +13,7 @@
 #include "compiler/symbols/symbols.h"
 
 #define ACCESS_MODIFIERS (MODIFIER_PUBLIC | MODIFIER_PROTECTED | MODIFIER_INTERNAL | MODIFIER_PRIVATE)
+#define ENTRY_CLASS "<Entry>"
 #define TOP_LEVEL_METHOD "<Main>$"
 #define CAPTURED_PARAMETER_FORMAT "<%s>P"
 

@@ -69,7 +69,8 @@ void symbols_enter_name(Symbols *symbols, Map *map, const void *container, Name 
 
 bool session_has_replaced(const TypeDefinition *definition) {
     SymbolTables *tables = definition_symbols(definition)->tables;
-    if (!tables->session || !definition->details->round || definition->outer || definition->name[0] == '<') return false;
+    if (!tables->session || !definition->details->round || definition->outer || definition->name[0] == '<')
+        return false;
     const TypeDefinition *latest = map_get(&tables->types, definition->namespace, definition->name);
     while (latest && latest->arity != definition->arity) latest = latest->details->homonym;
     return latest && latest->details->round > definition->details->round;

@@ -42,3 +42,10 @@ Process process_run(Arena *arena, const char *arguments) {
     cr_assert(process.output && process.errors, "the shell could not run: %s", arguments);
     return process;
 }
+
+void mask_addresses(char *text) {
+    for (size_t length; *text; text += length ?: 1) {
+        length = strspn(text, "0123456789abcdef");
+        if (length == strlen(ADDRESS_MASK)) memset(text, '#', length);
+    }
+}

@@ -17,3 +17,8 @@ const char *process_quote(Arena *arena, const char *text);
 
 // Returns NULL if there is no such file. `size` may be NULL.
 const char *file_contents(Arena *arena, const char *path, size_t *size);
+
+#define ADDRESS_MASK "################"
+
+// Overwrites each run of sixteen hexadecimal digits with the mask.
+void mask_addresses(char *text);

@@ -65,3 +65,38 @@ Test(cli, every_phase_can_be_dumped) {
     expect("--dump=linear" PIPED("Console.Write(12345);"), 0, "12345", "");
     expect("--dump=bytecode" PIPED("Console.Write(12345);"), 0, "12345", "");
 }
+
+Test(cli, a_line_shows_its_value_as_the_prompt_does) {
+    expect("-e '(name: \"a\", items: new[] { 1 })'", 0, "(name: \"a\", items: int[1] { 1 })\n", "");
+}
+
+#define FILE_THEN_PIPED(file, entries) " 3<<'FILE' <<'END'\n" file "\nFILE\n" entries "\nEND"
+
+Test(cli, the_prompt_keeps_what_a_file_declares) {
+    expect("-i /dev/fd/3 a b" FILE_THEN_PIPED("using System.Text; int n; Set(); void Set() => n = args.Length;",
+                                              "new StringBuilder().Append(n * 21)"),
+           0, "42\n", "");
+    expect("-i /dev/fd/3" FILE_THEN_PIPED("class App { public static int N; static void Main() => N = 42; }", "App.N"),
+           0, "42\n", "");
+    expect("-i /dev/fd/3" FILE_THEN_PIPED("int n = Six(); partial class Program { static int Six() => 6; }", "n * 7"),
+           0, "42\n", "");
+    expect("-i /dev/fd/3" FILE_THEN_PIPED("int n = 42; throw new Exception();", "n"), 0, "42\n", "Unhandled exception");
+    expect("-i missing.cs-lite", 66, "", "No such file");
+}
+
+Test(cli, the_prompt_survives_a_stack_overflow) {
+    expect("-i" PIPED("int F(int n) => F(n + 1) + 1; int kept = 42;\nF(0)\nkept"), 0, "42\n", "Stack overflow.");
+}
+
+Test(cli, an_entry_can_end_the_process) { expect("-i" PIPED("Environment.Exit(3)\n42"), 3, "", ""); }
+
+Test(cli, the_prompt_times_and_lists_code) {
+    expect("-i" PIPED("#time var a = new byte[1000];"), 0, " ms, 1024 bytes allocated", "");
+    expect("-i" PIPED("int F() => 12345;\n#dis F"), 0, "12345", "");
+    expect("-i" PIPED("class C { int P => 12345; }\n#dis C.P"), 0, "12345", "");
+    expect("-i" PIPED("#help"), 0, "!dumpheap", "");
+}
+
+Test(cli, a_break_outside_the_prompt_does_nothing) {
+    expect("-e 'System.Diagnostics.Debugger.Break(); System.Diagnostics.Debugger.IsAttached'", 0, "false\n", "");
+}

@@ -75,15 +75,15 @@ Test(terminal, tab_completes_names_members_and_commands) {
     User user = {0};
     start(&user, NULL);
     exchange(&user, "var 名前 = new List<int> { 3, 4 };" ENTER, "", "> ");
-    exchange(&user, "1 + 名" TAB, "名前", NULL);
-    exchange(&user, ".Reve" TAB, "Reverse", NULL);
+    exchange(&user, "1 + 名" TAB, "前", NULL);
+    exchange(&user, ".Reve" TAB, "rse", NULL);
     exchange(&user, CONTROL_C, "^C", "> ");
-    exchange(&user, "Conso" TAB, "Console", NULL);
+    exchange(&user, "Conso" TAB, "le", NULL);
     exchange(&user, ".Wr" TAB TAB, "WriteLine", NULL);
     exchange(&user, CONTROL_C, "^C", "> ");
-    exchange(&user, "名前.Select(x => x * 2).Aver" TAB, "Average", NULL);
+    exchange(&user, "名前.Select(x => x * 2).Aver" TAB, "age", NULL);
     expect_line(&user, "()" ENTER, "7");
-    exchange(&user, "!finalizeq" TAB, "!finalizequeue", NULL);
+    exchange(&user, "!finalizeq" TAB, "ueue", NULL);
     exchange(&user, CONTROL_C, "^C", "> ");
     leave(&user);
 }

@@ -1,5 +1,5 @@
 // A transcript is a Markdown file whose `repl` blocks are one session. In them, a line that starts with a prompt is
-// piped to `cslite -i`, and the others are what it must write. Addresses may differ.
+// piped to `cslite -i`, and the others are what it must write. Addresses may differ, and "..." stands for any lines.
 #include "tests/support/process.h"
 
 #include <criterion/criterion.h>
@@ -27,11 +27,15 @@ static void split(char *transcript, FILE *input, FILE *output) {
     fclose(output);
 }
 
+static const char *next_line(char **text) { return strsep(text, "\n") ?: "(the end)"; }
+
 static void compare(const char *path, const char *options, char *expected, char *actual) {
     mask_addresses(expected);
     mask_addresses(actual);
     while (expected || actual) {
-        const char *wanted = strsep(&expected, "\n") ?: "(the end)", *found = strsep(&actual, "\n") ?: "(the end)";
+        const char *wanted = next_line(&expected), *found = next_line(&actual);
+        if (strcmp(wanted, "...") == 0)
+            for (wanted = next_line(&expected); actual && strcmp(found, wanted) != 0;) found = next_line(&actual);
         cr_assert_str_eq(found, wanted, "%s, with '%s'\nexpected: %s\n  actual: %s", path, options, wanted, found);
     }
 }
