@@ -67,7 +67,7 @@ static bool await_bytes(Editor *editor) {
     tcgetattr(STDIN_FILENO, &raw);
     fflush(stdout);
     InputEvent event;
-    while ((event = input_await(input, INPUT_FOR_EVER)) == INPUT_SIGNALLED && !*editor->host.interrupts) {
+    while ((event = input_await(input, INPUT_FOR_EVER)) == INPUT_SIGNALLED && !editor->host.input->interrupts) {
         // The window has a new size, or the shell has had the terminal for a while.
         tcsetattr(STDIN_FILENO, TCSANOW, &raw);
         el_resize(editor->line);
@@ -289,7 +289,7 @@ const char *editor_read_line(Editor *editor, const char *prompt) {
     int length;
     const char *line = el_gets(editor->line, &length);
     if (!line || length <= 0) {
-        puts(*editor->host.interrupts ? "^C" : "");
+        puts(editor->host.input->interrupts ? "^C" : "");
         return NULL;
     }
     line = clusters_unfold(&editor->clusters, &editor->scratch, line);

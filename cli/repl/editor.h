@@ -4,8 +4,6 @@
 #include "base/name.h"
 #include "cli/repl/input.h"
 
-#include <signal.h>
-
 typedef struct {
     VECTOR(const char *) words; // In any order; repeats are dropped.
     int typed;                  // How many bytes of each are already there.
@@ -15,7 +13,6 @@ typedef struct {
     void *context;
     Completions (*complete)(void *context, Arena *arena, const char *line); // Given the text up to the cursor.
     Input *input;
-    const volatile sig_atomic_t *interrupts; // Not zero once Ctrl-C has been pressed.
 } EditorHost;
 
 typedef struct Editor Editor;

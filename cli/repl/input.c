@@ -5,8 +5,22 @@
 
 enum { CHUNK_SIZE = 4096 };
 
+// Ctrl-C is held until the wait begins, so that it cannot slip in between the test and the wait.
+static int poll_unless_interrupted(const Input *input, int milliseconds) {
+    sigset_t held, usual;
+    sigemptyset(&held);
+    sigaddset(&held, SIGINT);
+    sigprocmask(SIG_BLOCK, &held, &usual);
+    struct pollfd descriptor = {.fd = STDIN_FILENO, .events = POLLIN};
+    struct timespec timeout = {milliseconds / 1000, milliseconds % 1000 * 1000000L};
+    int ready =
+        input->interrupts ? -1 : ppoll(&descriptor, 1, milliseconds == INPUT_FOR_EVER ? NULL : &timeout, &usual);
+    sigprocmask(SIG_SETMASK, &usual, NULL);
+    return ready;
+}
+
 InputEvent input_await(Input *input, int milliseconds) {
-    int ready = poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, milliseconds);
+    int ready = poll_unless_interrupted(input, milliseconds);
     if (ready <= 0) return ready ? INPUT_SIGNALLED : INPUT_TIMED_OUT;
     char chunk[CHUNK_SIZE];
     ssize_t count = read(STDIN_FILENO, chunk, sizeof chunk);

@@ -4,10 +4,13 @@
 
 #include "base/vector.h"
 
+#include <signal.h>
+
 typedef struct {
     Arena arena;
     VECTOR(char) bytes;
     int taken;
+    volatile sig_atomic_t interrupts; // How often Ctrl-C has been pressed. Until this is cleared, no wait begins.
 } Input;
 
 typedef enum { INPUT_ARRIVED, INPUT_ENDED, INPUT_TIMED_OUT, INPUT_SIGNALLED } InputEvent;

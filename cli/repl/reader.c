@@ -48,7 +48,7 @@ static const char *read_line(const Reader *reader, Arena *arena, const char *pro
     if (reader->editor) return editor_read_line(reader->editor, prompt);
     Input *input = reader->input;
     fflush(stdout);
-    while (!has_whole_line(input, 0) && !*reader->interrupts && input_await(input, INPUT_FOR_EVER) != INPUT_ENDED)
+    while (!has_whole_line(input, 0) && !reader->input->interrupts && input_await(input, INPUT_FOR_EVER) != INPUT_ENDED)
         continue;
     int length = input_line_length(input, 0);
     const char *line = length ? arena_format(arena, "%.*s", length, input_bytes(input)) : NULL;
@@ -119,7 +119,7 @@ const char *reader_read_entry(const Reader *reader, Arena *arena, const char *pr
     const char *line;
     do {
         line = read_line(reader, arena, entry.line_count ? continuation : prompt);
-        if (*reader->interrupts) return "";
+        if (reader->input->interrupts) return "";
         if (line) append(arena, &entry, line);
         entry.line_count++;
     } while (line && goes_on(reader, arena, &entry, line));

@@ -6,8 +6,7 @@
 
 typedef struct {
     Input *input;
-    Editor *editor; // NULL unless the input is a terminal.
-    const volatile sig_atomic_t *interrupts;
+    Editor *editor;                       // NULL unless the input is a terminal.
     bool (*is_command)(const char *line); // Such a line is an entry by itself.
 } Reader;
 

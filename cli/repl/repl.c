@@ -24,8 +24,7 @@ typedef struct {
     Evaluator evaluator;
     Report *report;
     Vm *volatile vm; // The evaluator's, or NULL while there is none.
-    volatile sig_atomic_t interrupts;
-    Arena scratch; // For one entry.
+    Arena scratch;   // For one entry.
     bool is_timing, is_over;
 } Repl;
 
@@ -62,7 +61,7 @@ static Repl *signalled;
 
 static void on_signal(int number) {
     if (number != SIGINT) return; // The others only end the editor's wait.
-    if (++signalled->interrupts == MOST_INTERRUPTS) _exit(VM_STATUS_INTERRUPTED);
+    if (++signalled->input.interrupts == MOST_INTERRUPTS) _exit(VM_STATUS_INTERRUPTED);
     if (signalled->vm) vm_interrupt(signalled->vm);
 }
 
@@ -82,7 +81,7 @@ static bool start(Repl *repl) {
     Options options = *repl->options;
     options.vm.prompt = &repl->prompt;
     repl->report = options.gc_report ? report_begin(options.gc_report, &options.vm) : NULL;
-    repl->evaluator = evaluator_create(&options, &repl->interrupts);
+    repl->evaluator = evaluator_create(&options, &repl->input.interrupts);
     repl->vm = repl->evaluator.vm;
     return repl->report || !options.gc_report;
 }
@@ -292,8 +291,8 @@ static void converse(Repl *repl) {
     while (!repl->is_over && !repl->evaluator.has_exited) {
         arena_reset(&repl->scratch);
         // Ctrl-C also drops the rest of a paste.
-        if (repl->interrupts && repl->reader.editor) input_skip(&repl->input, input_count(&repl->input));
-        repl->interrupts = 0;
+        if (repl->input.interrupts && repl->reader.editor) input_skip(&repl->input, input_count(&repl->input));
+        repl->input.interrupts = 0;
         const char *prompt = repl->evaluator.stopped_runs.count ? "stopped> " : "> ";
         const char *entry = reader_read_entry(&repl->reader, &repl->scratch, prompt);
         if (!entry) return;
@@ -315,10 +314,10 @@ int repl_run(const Options *options, const char *version) {
     Repl repl = {
         .options = options,
         .prompt = {&repl.input, has_input, take_input},
-        .reader = {.input = &repl.input, .interrupts = &repl.interrupts, .is_command = is_command},
+        .reader = {.input = &repl.input, .is_command = is_command},
     };
     if (isatty(STDIN_FILENO) && isatty(STDOUT_FILENO)) {
-        repl.reader.editor = editor_create((EditorHost){&repl, complete, &repl.input, &repl.interrupts});
+        repl.reader.editor = editor_create((EditorHost){&repl, complete, &repl.input});
         if (!options->path && !options->code) printf("cslite %s. Type C#, or #help. Ctrl-D leaves.\n", version);
     }
     signalled = &repl;
