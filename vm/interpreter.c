@@ -12,7 +12,7 @@
 
 typedef const void *const LabelTable[FORWARDING_COUNT][OPCODE_COUNT];
 
-// Tells the compiler that the value need not be kept, which it would otherwise save around every call to C.
+// The compiler would otherwise save the value around every call to C.
 static inline void forget_real(Cursor *cursor) { cursor->real = 0; }
 
 #define DISPATCH() goto *cursor.pc->handler
@@ -25,7 +25,7 @@ static inline void forget_real(Cursor *cursor) { cursor->real = 0; }
     DISPATCH();
 
 // Returns the labels' addresses, and with no VM does nothing else. A copy of the function would have other addresses.
-__attribute__((noinline)) static LabelTable *interpret(Vm *vm) {
+__attribute__((noinline, no_sanitize("address", "undefined"))) static LabelTable *interpret(Vm *vm) {
     static LabelTable labels = {
 #define OPCODE(name, picture) [FORWARD_NONE][OP_##name] = &&name,
 #include "vm/opcodes.def"

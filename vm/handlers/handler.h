@@ -26,11 +26,18 @@ typedef enum {
     FLOW_FAULT,  // Plus a `Fault`.
 } Flow;
 
+// With a sanitizer's checks inlined a thousand times over, the interpreter would take many minutes to compile.
+#if defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__)
+#define HANDLER_INLINING __attribute__((always_inline)) inline
+#else
+#define HANDLER_INLINING __attribute__((noinline))
+#endif
+
 #define MAY_BE_UNUSED __attribute__((unused))
 #define HANDLER(name)                                                                                                  \
-    __attribute__((always_inline)) static inline Flow handle_##name(                                                   \
-        MAY_BE_UNUSED Vm *vm, MAY_BE_UNUSED Cursor *cursor, MAY_BE_UNUSED const Bytecode *pc,                          \
-        MAY_BE_UNUSED char *frame, MAY_BE_UNUSED Forwarded forwarded)
+    static HANDLER_INLINING Flow handle_##name(MAY_BE_UNUSED Vm *vm, MAY_BE_UNUSED Cursor *cursor,                     \
+                                               MAY_BE_UNUSED const Bytecode *pc, MAY_BE_UNUSED char *frame,            \
+                                               MAY_BE_UNUSED Forwarded forwarded)
 
 #define NEXT() return FLOW_NEXT
 #define GO(instruction) return cursor->pc = (instruction), FLOW_JUMP
