@@ -7,6 +7,7 @@
 #include "vm/inspect/inspect.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <sysexits.h>
 
 static Source *read_script(SourceSet *sources, const Options *options) {
@@ -67,6 +68,20 @@ static void draw_layouts(Runtime *runtime, Declarations declarations, const Layo
     }
 }
 
+// A signal's handler is given no context.
+static Vm *interruptible; // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+
+static void on_interrupt(int number) {
+    (void)number;
+    vm_interrupt(interruptible);
+}
+
+// So that a report can still be written. A second Ctrl-C ends the process, as the first otherwise does.
+static void stop_at_interrupt(Vm *vm) {
+    interruptible = vm;
+    sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESETHAND | SA_RESTART}, NULL);
+}
+
 static int execute(Compilation *compilation, const Options *options) {
     VmOptions vm_options = options->vm;
     Report *report = options->gc_report ? report_begin(options->gc_report, &vm_options) : NULL;
@@ -80,7 +95,9 @@ static int execute(Compilation *compilation, const Options *options) {
         status = runtime_list_script(runtime, compilation->declarations, kind, stdout) ? EX_OK : EX_DATAERR;
     } else {
         Vm *vm = runtime_vm(runtime);
+        if (report) stop_at_interrupt(vm);
         status = vm_finish(vm, vm_run(vm, runtime_entry(runtime, compilation->declarations.entry)));
+        if (report) signal(SIGINT, SIG_DFL);
     }
     if (report && !report_end(report, runtime_vm(runtime), &compilation->sources, status) && !status)
         status = EX_CANTCREAT;

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #define SMALLEST_LIMIT MEGABYTES(1)
+#define PROGRAM_RANGE MEGABYTES(96) // For the executable, its code and its other memory.
 #define SMALLEST_RANGE MEGABYTES(4)
 #define LARGEST_RANGE MEGABYTES(512 * 1024) // A card's index has 32 bits.
 
@@ -37,12 +38,13 @@ static size_t default_limit(void) {
 }
 
 // Twice the limit leaves room to evacuate into, and for the holes between large objects. Under `ulimit -v`, the range
-// and its side tables together take about half of what the process may have.
+// and its side tables together take about half of what the program itself leaves.
 static size_t wanted_range(size_t limit) {
     size_t range = size_min(limit, LARGEST_RANGE / 2) * 2 + SMALLEST_RANGE;
     struct rlimit address_space;
-    if (getrlimit(RLIMIT_AS, &address_space) == 0) range = size_min(range, address_space.rlim_cur / 8 * 3);
-    return range;
+    if (getrlimit(RLIMIT_AS, &address_space) != 0) return range;
+    size_t spare = address_space.rlim_cur - size_min(address_space.rlim_cur, PROGRAM_RANGE);
+    return size_min(range, size_max(spare / 8 * 3, SMALLEST_RANGE));
 }
 
 typedef struct {

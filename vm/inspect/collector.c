@@ -2,6 +2,7 @@
 #include "vm/inspect/inspector.h"
 
 enum { BAR_WIDTH = 20, MOST_TYPES_SHOWN = 12, MOST_QUEUED_SHOWN = 20, MOST_REGIONS_SHOWN = 60 };
+enum { LEAST_LIBRARY_BYTES_SHOWN = 4096 };
 
 // ---- !eeheap ----
 
@@ -109,6 +110,17 @@ static void print_survivors(Inspector *inspector, const GcEvent *event) {
     }
 }
 
+// The library's types are named only where they amount to something, since printing alone leaves garbage.
+static void print_freed(Inspector *inspector, Tally *freed) {
+    uint64_t named = 0;
+    VECTOR_EACH (row, freed->rows) {
+        if (!row->is_scripts && row->size < LEAST_LIBRARY_BYTES_SHOWN) row->count = 0;
+        named += row->count;
+    }
+    print(inspector, "Freed %s%s\n", tally_total(freed), !named ? "." : named < freed->count ? ", including:" : ":");
+    tally_print(freed, MOST_TYPES_SHOWN);
+}
+
 void command_gc(Inspector *inspector) {
     const char *text = *inspector->operand ? inspector->operand : "2";
     if (text[0] < '0' || text[0] > '2' || text[1]) {
@@ -128,8 +140,7 @@ void command_gc(Inspector *inspector) {
     GcEvent event = gc_statistics(heap).last;
     print_heading(inspector, "Collected generation %d%s.", event.generation,
                   event.generation > text[0] - '0' ? ", whose budget was spent" : "");
-    print(inspector, "Freed %s%s\n", tally_total(&freed), freed.count ? ":" : ".");
-    tally_print(&freed, MOST_TYPES_SHOWN);
+    print_freed(inspector, &freed);
     print_survivors(inspector, &event);
     print(inspector, "Queued %s object%s for finalization%s\n", NUMERAL(queued.count), plural(queued.count),
           queued.count ? ":" : ".");

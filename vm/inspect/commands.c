@@ -94,19 +94,41 @@ static char *take_word(Inspector *inspector) {
     return word;
 }
 
-static bool read_options(Inspector *inspector) {
+static bool takes_option(const Inspector *inspector, const char *name, const char *suffix) {
     Arena *arena = inspector->arena;
-    const char *known = arena_format(arena, " %s ", inspector->command->options);
+    return strcasestr(arena_format(arena, " %s ", inspector->command->options),
+                      arena_format(arena, " %.*s%s ", (int)strcspn(name, SPACES), name, suffix));
+}
+
+static bool read_leading_options(Inspector *inspector) {
     while (inspector->operand[0] == '-' && isalpha((uint8_t)inspector->operand[1])) {
         Option given = {take_word(inspector) + 1, ""};
-        if (strcasestr(known, arena_format(arena, " %s= ", given.name))) {
+        if (takes_option(inspector, given.name, "=")) {
             given.value = take_word(inspector);
             if (!*given.value) return refuse(inspector, "-%s needs a value.", given.name);
-        } else if (!strcasestr(known, arena_format(arena, " %s ", given.name))) {
+        } else if (!takes_option(inspector, given.name, "")) {
             refuse(inspector, "!%s has no option -%s.", inspector->command->name, given.name);
             return refuse_usage(inspector);
         }
-        VECTOR_PUSH(arena, &inspector->options, given);
+        VECTOR_PUSH(inspector->arena, &inspector->options, given);
+    }
+    return true;
+}
+
+// Options may follow the operand too. There, what is not one of the command's is a subtraction.
+static bool read_options(Inspector *inspector) {
+    if (!read_leading_options(inspector)) return false;
+    char *operand = inspector->operand;
+    for (char *dash = operand; (dash = strstr(dash, " -")); dash++) {
+        if (!isalpha((uint8_t)dash[2]) ||
+            !(takes_option(inspector, dash + 2, "") || takes_option(inspector, dash + 2, "=")))
+            continue;
+        operand_drop(inspector, dash);
+        inspector->operand = dash + 1;
+        if (!read_leading_options(inspector)) return false;
+        if (*inspector->operand) return refuse_usage(inspector);
+        inspector->operand = operand;
+        break;
     }
     return true;
 }

@@ -34,6 +34,12 @@ static const Object *owner_of(const Inspector *inspector, const char *address) {
     return object && !object_is_gap(object) ? object : NULL;
 }
 
+// A byte of padding inside a struct has the path of the struct, and one outside has none.
+static bool is_part_of(const char *path, const char *whole) {
+    size_t length = strlen(whole);
+    return strncmp(path, whole, length) == 0 && (!length || !path[length] || path[length] == '.');
+}
+
 static void print_note(Inspector *inspector, const char *row) {
     const Object *object = owner_of(inspector, row);
     if (!object) return;
@@ -48,8 +54,9 @@ static void print_note(Inspector *inspector, const char *row) {
         const char *previous = "";
         for (int i = 0; i < ROW_SIZE; i++) {
             const char *path = path_within_object(inspector->arena, object, offset + i);
-            if (*path && strcmp(path, previous) != 0) print(inspector, "%s%s", *previous ? " " : "  ", path);
-            if (*path) previous = path;
+            if (is_part_of(previous, path)) continue;
+            print(inspector, "%s%s", *previous ? " " : "  ", path);
+            previous = path;
         }
     }
 }

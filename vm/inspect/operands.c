@@ -24,26 +24,47 @@ static bool parse_address(const char *text, char **address) {
     return isdigit((uint8_t)*text) || count >= SHORTEST_BARE_ADDRESS;
 }
 
-static bool find_root(Inspector *inspector, const char *name, Object **value) {
+static bool is_stopped(const Vm *vm, const Thread *thread) {
+    const Scheduler *scheduler = &vm->scheduler;
+    if (thread->state == THREAD_RUNNING) return true;
+    if (!scheduler->suspensions.count) return false;
+    Suspension run = VECTOR_LAST(scheduler->suspensions);
+    return thread == (run.running ?: run.main);
+}
+
+// A stopped thread's innermost local of that name; in a script, the caller's, or else a static field.
+static Object *find_variable(Inspector *inspector, const char *name) {
+    bool is_script = !inspector->host->evaluate;
+    if (!is_script && !inspector->vm->scheduler.suspensions.count) return NULL;
+    Object *in_static = NULL;
     RootList roots = roots_list(inspector);
     VECTOR_EACH (root, roots) {
-        if (root.kind > ROOT_THREAD || strcmp(root_name(inspector, &root).name, name) != 0) continue;
-        *value = root.object;
-        return true;
+        bool is_candidate =
+            root.kind == ROOT_THREAD ? is_stopped(inspector->vm, root.thread) : is_script && root.kind == ROOT_STATIC;
+        if (!is_candidate || strcmp(root_name(inspector, &root).name, name) != 0) continue;
+        if (root.kind == ROOT_THREAD) return root.object;
+        in_static = root.object;
     }
-    return refuse(inspector, "'%s' is not an address, nor a static field or live local that holds an object.", name);
+    return in_static;
+}
+
+static bool evaluate(Inspector *inspector, const char *text, Object **value) {
+    const InspectHost *host = inspector->host;
+    *value = find_variable(inspector, text);
+    if (*value) return true;
+    if (!host->evaluate)
+        return refuse(inspector, "'%s' is not an address, nor a static field or live local that holds an object.",
+                      text);
+    if (host->evaluate(host->context, text, value)) return *value || refuse(inspector, "'%s' is null.", text);
+    inspector->outcome = INSPECT_FAILED;
+    return false;
 }
 
 bool operand_address(Inspector *inspector, const char *text, char **address) {
     if (!*text) return refuse_usage(inspector);
     if (parse_address(text, address)) return true;
-    const InspectHost *host = inspector->host;
     Object *value = NULL;
-    if (!(host->evaluate ? host->evaluate(host->context, text, &value) : find_root(inspector, text, &value))) {
-        inspector->outcome = INSPECT_FAILED;
-        return false;
-    }
-    if (!value) return refuse(inspector, "'%s' is null.", text);
+    if (!evaluate(inspector, text, &value)) return false;
     *address = value->table->storage == STORAGE_NINT ? *(char **)(value + 1) : (char *)value;
     return true;
 }
@@ -80,6 +101,15 @@ static const MethodTable *find_loaded_type(const Inspector *inspector, const cha
     return latest;
 }
 
+// "typeof(Node)", or an expression whose value is a Node.
+static const MethodTable *type_of_expression(Inspector *inspector, const char *text) {
+    Object *value = find_variable(inspector, text);
+    if (!value && !(inspector->host->evaluate && evaluate(inspector, text, &value))) return NULL;
+    VECTOR_EACH (table, inspector->vm->tables)
+        if (table->type_object == value) return table;
+    return value->table;
+}
+
 const MethodTable *operand_type(Inspector *inspector, const char *text) {
     char *address;
     const MethodTable *table = NULL;
@@ -95,6 +125,7 @@ const MethodTable *operand_type(Inspector *inspector, const char *text) {
         const VmHost *compiler = &inspector->vm->host;
         table = host->find_type ? host->find_type(host->context, text) : compiler->parse_type(compiler->context, text);
         if (!table) table = find_loaded_type(inspector, text);
+        if (!table) table = type_of_expression(inspector, text);
         if (!table) refuse(inspector, "There is no type named '%s'.", text);
     }
     return table;

@@ -42,6 +42,12 @@ static void add_step(Arena *arena, Path *path, const char *label, const Object *
     path->steps.count -= (int)(last - first);
 }
 
+// Captured locals are fields of an object that the compiler made, but the script knows them as locals.
+static bool holds_locals(const Root *root) {
+    const TypeDescription *is = &root->object->table->is;
+    return root->kind == ROOT_THREAD && is->kind == TABLE_CLASS && strncmp(is->name, "<>c__", strlen("<>c__")) == 0;
+}
+
 // An object on the f-reachable queue is dead but for its finalizer, so any other root is a better answer.
 static Path find_path(Inspector *inspector, RootList roots, const Object *goal) {
     Reach reach = reach_create(inspector);
@@ -60,7 +66,12 @@ static Path find_path(Inspector *inspector, RootList roots, const Object *goal) 
                  visit->object);
     path.root = &roots.items[-1 - visit->parent];
     path.name = root_name(inspector, path.root);
-    add_step(inspector->arena, &path, path.name.name, visit->object);
+    if (path.steps.count && holds_locals(path.root)) {
+        Step *local = &VECTOR_LAST(path.steps);
+        path.name.name = ++local->label;
+    } else {
+        add_step(inspector->arena, &path, path.name.name, visit->object);
+    }
     return path;
 }
 
