@@ -115,7 +115,7 @@ enum { FRAME_MARGIN = 8192, FRAME_MAX_SIZE = 1 << 30 };
 
 // A script's variable that holds references, for the inspector.
 typedef struct {
-    const char *name;
+    const char *name;         // Empty for a struct whose fields are captured locals.
     const MethodTable *table; // If it is a struct.
     size_t offset;
 } NamedSlot;

@@ -268,7 +268,7 @@ void page_write(Report *report, Vm *vm, SourceSet *sources, int exit_status) {
     write_collections(&page);
     write_objects(&page, BY_TYPE | BY_LINE | ONLY_FINALIZED, "Finalized instead of disposed",
                   "Nothing called <code>GC.SuppressFinalize</code> on these, as <code>Dispose</code> would have.",
-                  "<th class='text'>Type<th>Made<th>Finalized<th>At exit");
+                  "<th class='text'>Type<th>Made<th>Finalized as garbage<th>Finalized at exit");
     write_objects(&page, BY_LINE, "Allocation by source line",
                   "What the library allocates counts for the line that called it.",
                   "<th class='text'>Mostly<th>Objects<th>Size<th>Survived");

@@ -35,7 +35,7 @@ typedef struct {
     LinearType type;
     LinearType stored_as;     // Before widening: all that a `ref` to it writes, so a read must then extend it.
     const MethodTable *table; // The layout of a STRUCT; for an OBJECT, its exact type if that is known.
-    const char *name;         // Of a script's variable, for the inspector; otherwise NULL.
+    const char *name;         // A script's variable's, for the inspector; empty if its fields are captured locals.
     bool is_never_null;       // As `this` is.
     bool is_addressed;        // ADDRESS names it, so it must keep one place, and may change without being a result.
 } RegisterInfo;

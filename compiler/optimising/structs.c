@@ -109,6 +109,14 @@ static bool find_candidates(LinearMethod *method, Candidate *candidates) {
     return found;
 }
 
+static const char *name_of_part(const RegisterInfo *whole, Leaf leaf) {
+    if (!whole->name || *whole->name) return whole->name;
+    const TypeDescription *is = &whole->table->is;
+    for (int i = 0; i < is->field_count; i++)
+        if ((int)is->fields[i].offset == leaf.offset) return is->fields[i].name;
+    return NULL;
+}
+
 static bool choose_registers(LinearMethod *method, Candidate *candidates) {
     if (!find_candidates(method, candidates)) return false;
     VECTOR_EACH (block, method->blocks)
@@ -125,7 +133,7 @@ static bool choose_registers(LinearMethod *method, Candidate *candidates) {
         candidate->first_part = method->registers.count;
         VECTOR_EACH (leaf, *candidate->leaves) {
             linear_add_register(method, leaf.type, NULL);
-            VECTOR_LAST(method->registers).name = linear_register(method, reg)->name;
+            VECTOR_LAST(method->registers).name = name_of_part(linear_register(method, reg), leaf);
         }
         found = true;
     }

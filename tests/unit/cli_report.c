@@ -34,8 +34,9 @@ Test(report, what_was_not_disposed_is_named_with_its_line) {
                                 "for (int i = 0; i < 3; i++) { new Leak(); if (i == 1) Settle(); }\n"
                                 "static void Settle() { GC.Collect(); GC.WaitForPendingFinalizers(); }\n"
                                 "class Leak { public void Dispose() => GC.SuppressFinalize(this); ~Leak() { } }");
-    process.output = strstr(process.output, "Finalized instead of disposed");
-    cr_assert(process.output);
+    const char *start = strstr(process.output, "Finalized instead of disposed");
+    cr_assert(start);
+    process.output = arena_format(&arena, "%.*s", (int)(strstr(start, "</table>") - start), start);
     expect_row(process, "-:2<");
     expect_row(process, "<code>Leak</code><td>3<td>2<td>1<");
     cr_expect_not(strstr(process.output, "-:1<"));

@@ -80,8 +80,10 @@ static const char *name_in_frame(Arena *arena, Frame frame, void **slot) {
     for (int i = 0; map && i < map->name_count; i++) {
         const NamedSlot *variable = &map->names[i];
         size_t offset = distance_to(slot, frame.slots + variable->offset);
-        if (offset < (variable->table ? variable->table->size : sizeof *slot))
-            return arena_format(arena, "%s%s", variable->name, path_within_type(arena, variable->table, offset));
+        if (offset >= (variable->table ? variable->table->size : sizeof *slot)) continue;
+        const char *path =
+            arena_format(arena, "%s%s", variable->name, path_within_type(arena, variable->table, offset));
+        return path + (*path == '.');
     }
     return "(temporary)";
 }
@@ -128,7 +130,8 @@ static void print_live_references(Inspector *inspector, Frame frame) {
         void **slot = (void **)(frame.slots + variable->offset);
         const Object *object = variable->table ? NULL : gc_object_containing(inspector->heap, *slot);
         Storage storage = variable->table ? STORAGE_STRUCT : object == *slot ? STORAGE_OBJECT : STORAGE_INTERIOR;
-        print(inspector, "        %s = %s", variable->name, value_text(inspector, storage, variable->table, slot));
+        print(inspector, "        %s = %s", *variable->name ? variable->name : "(captured)",
+              value_text(inspector, storage, variable->table, slot));
         if (object)
             print(inspector, " (%s%s)", object == *slot ? "" : "inside a ", type_name(inspector, object->table));
         print(inspector, "\n");

@@ -36,13 +36,20 @@ Operand builder_temporary(Builder *builder, Shape shape) {
     return operand_of(builder->linear, linear_add_register(builder->linear, shape.type, shape.table));
 }
 
+static const char *name_of_local(const Local *local) {
+    if (local->kind == LOCAL_THIS) return "this";
+    bool holds_locals = !local->name && local->type->kind == TYPE_STRUCT && local->ref == REF_NONE &&
+                        local->type->definition->name[0] == '<';
+    return holds_locals ? "" : local->name;
+}
+
 Operand builder_declare(Builder *builder, const Local *local) {
     Arena *arena = builder->linear->arena;
     Operand operand =
         builder_temporary(builder, builder_shape(builder, builder_type(builder, local->type), local->ref));
     builder->versions.items[operand.reg] = 1;
     if (!builder->linear->method->is_library)
-        linear_register(builder->linear, operand.reg)->name = local->kind == LOCAL_THIS ? "this" : local->name;
+        linear_register(builder->linear, operand.reg)->name = name_of_local(local);
     map_put(arena, &builder->locals, local, NULL, arena_copy(arena, &operand.reg, sizeof operand.reg));
     return operand;
 }
