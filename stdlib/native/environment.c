@@ -3,6 +3,7 @@
 #include "vm/machine.h"
 
 #include <limits.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -46,6 +47,15 @@ void native_environment_host_name(NativeCall *call) {
     char name[HOST_NAME_MAX + 1] = "";
     gethostname(name, sizeof name - 1);
     return_utf8(call, name);
+}
+
+static int64_t ticks_of(struct timeval time) { return (time.tv_sec * 1000000L + time.tv_usec) * 10; }
+
+void native_environment_cpu_usage(NativeCall *call) {
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    call->result[0].i64 = ticks_of(usage.ru_utime);
+    call->result[1].i64 = ticks_of(usage.ru_stime);
 }
 
 void native_environment_processor_count(NativeCall *call) { call->result->i32 = sysconf(_SC_NPROCESSORS_ONLN); }
