@@ -67,6 +67,16 @@ void native_stopwatch_timestamp(NativeCall *call) {
     call->result->i64 = now.tv_sec * 1000000000L + now.tv_nsec;
 }
 
+// Replaces each term of a Random's table, which starts at index 1, with the term that comes 55 after it.
+void native_random_refill(NativeCall *call) {
+    enum { SLOTS = 55, LAG = 21 };
+    int32_t *terms = (int32_t *)array_elements(call->arguments[0].array) + 1;
+    for (int i = 0; i < SLOTS; i++) {
+        int32_t term = (int32_t)((uint32_t)terms[i] - (uint32_t)terms[(i + LAG) % SLOTS]);
+        terms[i] = term - (term == INT32_MAX) + (term < 0) * INT32_MAX;
+    }
+}
+
 void native_random_fill(NativeCall *call) {
     enum { MAX_REQUEST = 256 };
     NativeSpan bytes = native_span(call, 0);
