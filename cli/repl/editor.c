@@ -155,7 +155,7 @@ static int cells_of(const char *word) {
 }
 
 static void list_words(Completions completions) {
-    int count = completions.words.count < MOST_LISTED ? completions.words.count : MOST_LISTED, width = 0;
+    int count = completions.words.count < MOST_LISTED ? completions.words.count : MOST_LISTED, width = 1;
     for (int i = 0; i < count; i++)
         if (cells_of(completions.words.items[i]) + 2 > width) width = cells_of(completions.words.items[i]) + 2;
     int columns = width < terminal_width() ? (terminal_width() - 1) / width : 1, rows = (count + columns - 1) / columns;

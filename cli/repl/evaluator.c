@@ -88,21 +88,24 @@ static bool end_run(Evaluator *evaluator, VmOutcome outcome) {
     return outcome == VM_RETURNED;
 }
 
-static bool run_helper(Evaluator *evaluator, const char *name) {
-    return end_run(evaluator, vm_run(evaluator->vm, runtime_entry(evaluator->runtime, helper(evaluator, name))));
+// Ctrl-C ends an entry, but only stops a file. Returns whether the run has failed.
+static bool stop_or_end(Evaluator *evaluator, VmOutcome outcome, bool is_file) {
+    if (outcome != VM_INTERRUPTED || (*evaluator->interrupts && !is_file)) return !end_run(evaluator, outcome);
+    printf("%s. #continue resumes it.\n", *evaluator->interrupts ? "\nStopped" : "Stopped by Debugger.Break");
+    vm_suspend(evaluator->vm, stdout);
+    VECTOR_PUSH(&evaluator->compilation->arena, &evaluator->stopped_runs, is_file);
+    return false;
 }
 
-// Ctrl-C ends an entry, but only stops a file. Returns whether the run has failed.
+static void run_helper(Evaluator *evaluator, const char *name) {
+    stop_or_end(evaluator, vm_run(evaluator->vm, runtime_entry(evaluator->runtime, helper(evaluator, name))), false);
+}
+
+// The same, and then the other threads have a turn, unless something is stopped.
 static bool conclude(Evaluator *evaluator, VmOutcome outcome, bool is_file) {
-    if (outcome == VM_INTERRUPTED && (is_file || !*evaluator->interrupts)) {
-        printf("%s. #continue resumes it.\n", *evaluator->interrupts ? "\nStopped" : "Stopped by Debugger.Break");
-        vm_suspend(evaluator->vm, stdout);
-        VECTOR_PUSH(&evaluator->compilation->arena, &evaluator->stopped_runs, is_file);
-        return false;
-    }
-    if (!end_run(evaluator, outcome)) return true;
-    if (!evaluator->stopped_runs.count) run_helper(evaluator, "Settle");
-    return false;
+    bool has_failed = stop_or_end(evaluator, outcome, is_file);
+    if (!has_failed && !evaluator->stopped_runs.count) run_helper(evaluator, "Settle");
+    return has_failed;
 }
 
 static void run_source(Evaluator *evaluator, const Source *source, VmOutcome (*run)(Vm *, Method *)) {

@@ -7,12 +7,16 @@
 // How long a pipe's writer is given to send the next line. One that waits for an answer must not wait for ever.
 enum { PIPE_PATIENCE_MILLISECONDS = 20 };
 
+enum { LONG_ENTRY_BYTES = 4096 };
+
 typedef enum { TEXT_COMPLETE, TEXT_INCOMPLETE, TEXT_FAULTY } Verdict;
 
 typedef struct {
     VECTOR(char) text; // Zero-terminated.
     int line_count;
+    int open_brackets; // Only a hint, since those in strings and comments count too.
     Verdict verdict;
+    int judged_length; // Of the text, at that verdict.
 } Entry;
 
 static const char *skip_space(const char *text) { return text + strspn(text, " \t\r\n"); }
@@ -73,8 +77,11 @@ static const char *peek_line(const Reader *reader, Arena *arena) {
 // ---- Entries ----
 
 static void append(Arena *arena, Entry *entry, const char *text) {
-    do VECTOR_PUSH(arena, &entry->text, *text);
-    while (*text++);
+    do {
+        VECTOR_PUSH(arena, &entry->text, *text);
+        entry->open_brackets += (*text == '(' || *text == '[' || *text == '{');
+        entry->open_brackets -= (*text == ')' || *text == ']' || *text == '}');
+    } while (*text++);
     entry->text.count--;
 }
 
@@ -94,14 +101,21 @@ static bool may_have_more_clauses(const Entry *entry) {
                                      judge(entry->text.items, "finally { }") == TEXT_COMPLETE);
 }
 
+// This spares a long entry from being parsed again for each of its lines.
+static bool is_plainly_unfinished(const Entry *entry, const char *line, const char *next) {
+    if (entry->verdict == TEXT_COMPLETE) return false;
+    if ((!*skip_space(line) || is_inside(entry, line)) && is_inside(entry, next)) return true;
+    return entry->open_brackets > 0 && entry->text.count > LONG_ENTRY_BYTES &&
+           entry->text.count - entry->judged_length < entry->judged_length / 8;
+}
+
 static bool goes_on(const Reader *reader, Arena *arena, Entry *entry, const char *line) {
     bool is_blank = !*skip_space(line);
     if (entry->line_count == 1 && (is_blank || reader->is_command(skip_space(line)))) return false;
-    // The body of a long declaration is not parsed again for each of its lines.
     const char *next = peek_line(reader, arena);
-    if (next && entry->verdict != TEXT_COMPLETE && (is_blank || is_inside(entry, line)) && is_inside(entry, next))
-        return true;
+    if (next && is_plainly_unfinished(entry, line, next)) return true;
 
+    entry->judged_length = entry->text.count;
     entry->verdict = judge(entry->text.items, "");
     if (entry->verdict != TEXT_INCOMPLETE && next) return is_carried_on_by(entry, next);
     if (entry->verdict != TEXT_INCOMPLETE) return reader->editor && !is_blank && may_have_more_clauses(entry);

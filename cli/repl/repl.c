@@ -129,8 +129,9 @@ static void run_timed(Repl *repl, const char *text) {
 
 static void command_help(Repl *repl, const char *argument) {
     (void)argument;
-    puts("Type C#: an expression, statements, a function, a type or a using directive. A last expression with no\n"
-         "semicolon shows its value. Tab completes, Ctrl-R searches the history, and Ctrl-C ends an entry.\n");
+    puts("Type an expression, statements, a function, a type or a using directive.\n"
+         "A last expression with no semicolon shows its value.\n"
+         "Tab completes, Ctrl-R searches the history, and Ctrl-C ends an entry.\n");
     for (int i = 0; i < COUNT_OF(commands); i++)
         printf("  %-13s %s\n", arena_format(&repl->scratch, "%s %s", commands[i].name, commands[i].argument),
                commands[i].help);

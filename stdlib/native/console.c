@@ -20,7 +20,8 @@ typedef struct {
 } Console;
 
 static void deliver_keys(Console *console, bool at_once) {
-    if (console->delivers_keys == at_once || (at_once && tcgetattr(STDIN_FILENO, &console->line_mode) != 0)) return;
+    // The mode is set even if keys were being delivered, since the REPL's editor may have had the terminal meanwhile.
+    if (!console->delivers_keys && (!at_once || tcgetattr(STDIN_FILENO, &console->line_mode) != 0)) return;
     struct termios mode = console->line_mode;
     if (at_once) {
         mode.c_lflag &= ~(ICANON | ECHO);
