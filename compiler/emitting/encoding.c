@@ -179,7 +179,7 @@ static void link_jump(Encoder *encoder, const Bytecode **jump, const Block *from
 
 static void write_instruction(Encoder *encoder, Bytecode *instruction, const Encoded *encoded) {
     *instruction = encoded->bytecode;
-    bool follows_on = encoded->block && encoded->block == encoded[-1].block;
+    bool follows_on = encoded->step && encoded->block == encoded[-1].block;
     code_set_opcode(instruction, encoded->opcode, follows_on ? instruction - 1 : NULL);
     const Step *step = encoded->step;
     if (!step) return;

@@ -177,7 +177,7 @@ static void interrupt(int signal_number) {
 Test(instructions, an_interrupt_ends_an_endless_loop_and_the_next_run_is_unharmed) {
     Bench bench = {0};
     interrupted_vm = bench.vm = vm_create(&(VmOptions){0}, &(VmHost){.context = &bench, .compile = compile});
-    signal(SIGALRM, interrupt);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = interrupt}, NULL);
     begin(&bench);
     add(&bench, LINEAR_VOID, (Instruction){.operation = IR_JUMP}, NO_OPERANDS);
     block_set_successors(bench.linear, bench.block, &bench.block, 1);
