@@ -58,6 +58,7 @@ static Bound *create_array(Binder *binder, Type *element, Bound *sizes, Bound *i
     if (element->kind == TYPE_ERROR) return binder_failed(binder);
     if (type_is_ref_struct(element))
         return binder_error(binder, binder->build->span, ERROR_ARRAY_OF_REF_STRUCT, type_display(element));
+    type_check_rank(bound_count(sizes), binder->build->span, binder->diagnostics);
     Bound *node = build_node(binder->build, BOUND_NEW_ARRAY, type_array(element, bound_count(sizes)));
     node->as.new_array.sizes = sizes;
     node->as.new_array.items = items;

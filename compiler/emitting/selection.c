@@ -48,8 +48,15 @@ static void select_find_virtual(Emitter *emitter, const Instruction *instruction
 }
 
 static void select_exit(Emitter *emitter, const Instruction *instruction, Opcode opcode) {
-    assert(opcode != OP_RESUME || emitter->variables[instruction->operands[0].reg].is_unwinding);
     add_step(emitter, (Step){.opcode = opcode, .a = operand(emitter, instruction, 0)});
+}
+
+// A handler that shares its code with the normal path leaves its RESUME behind if it is dropped as unreachable.
+static void select_resume(Emitter *emitter, const Instruction *instruction) {
+    if (emitter->variables[instruction->operands[0].reg].is_unwinding)
+        select_exit(emitter, instruction, OP_RESUME);
+    else
+        add_step(emitter, (Step){.opcode = OP_UNREACHABLE});
 }
 
 void select_instruction(Emitter *emitter, Instruction *instruction) {
@@ -114,7 +121,7 @@ void select_instruction(Emitter *emitter, Instruction *instruction) {
     case IR_RETURN: select_return(emitter, instruction); break;
     case IR_THROW: select_exit(emitter, instruction, OP_THROW); break;
     case IR_RETHROW: select_exit(emitter, instruction, OP_RETHROW); break;
-    case IR_RESUME: select_exit(emitter, instruction, OP_RESUME); break;
+    case IR_RESUME: select_resume(emitter, instruction); break;
     case IR_END_FILTER: select_exit(emitter, instruction, OP_END_FILTER); break;
     case IR_UNREACHABLE: add_step(emitter, (Step){.opcode = OP_UNREACHABLE}); break;
     }

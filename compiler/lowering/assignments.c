@@ -128,11 +128,25 @@ Bound *lower_compound(Lowerer *lowerer, Bound *statements, Bound *node, bool is_
     return old;
 }
 
+// The part of a pinned target whose address C# takes before it evaluates any value, which may throw or start a static
+// constructor: the struct around a field, or an element of an array that cannot be covariant. NULL if there is none.
+static Bound *addressed_early(Bound *target) {
+    if (target->kind == BOUND_ELEMENT) return type_is_sealed(target->type) ? target : NULL;
+    Bound *receiver = target->kind == BOUND_FIELD      ? target->as.field.receiver
+                      : target->kind == BOUND_PROPERTY ? target->as.property.receiver
+                                                       : NULL;
+    bool is_in_memory = receiver && (receiver->kind == BOUND_ELEMENT || receiver->kind == BOUND_FIELD);
+    return is_in_memory && type_is_value(receiver->type) ? receiver : NULL;
+}
+
 void lower_deconstruction(Lowerer *lowerer, Bound *statements, Bound *node) {
     Builder *builder = &lowerer->builder;
     Bound *targets = build_list(builder);
-    BOUND_EACH (target, node->as.deconstruct.targets)
-        build_append(builder, targets, pin_target(lowerer, statements, target));
+    BOUND_EACH (target, node->as.deconstruct.targets) {
+        Bound *pinned = pin_target(lowerer, statements, target), *addressed = addressed_early(pinned);
+        if (addressed) build_append(builder, statements, build_ref(builder, addressed));
+        build_append(builder, targets, pinned);
+    }
     lower_statement(lowerer, statements, node->as.deconstruct.statements);
     BOUND_EACH (target, targets) {
         Bound *value = lower_expression(lowerer, bound_at(node->as.deconstruct.values, target_index));

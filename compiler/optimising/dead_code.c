@@ -2,6 +2,8 @@
 #include "compiler/linear/liveness.h"
 #include "compiler/optimising/passes.h"
 
+enum { CHECKING_REACH = 8 };
+
 typedef struct {
     Liveness *liveness;
     RegisterSet live;
@@ -18,9 +20,24 @@ static bool is_wanted(const Sweep *sweep, const Instruction *instruction, Regist
     return sweep->reads[target] && register_set_has(&sweep->live, target);
 }
 
+// Whether an element is loaded so soon after its address is taken, as in a swap, that the load's own check will do.
+static bool is_checked_again(const Block *block, const Instruction *address) {
+    if (block->region || address->checks_type || address->operand_count != 2) return false;
+    Operand array = address->operands[0], index = address->operands[1];
+    const Instruction *next = address->next;
+    for (int i = 0; next && i < CHECKING_REACH; i++, next = next->next) {
+        bool is_load = next->operation == IR_LOAD_ELEMENT && operand_equals(next->operands[0], array);
+        if (is_load && operand_equals(next->operands[1], index)) return true;
+        if (!is_load && linear_effects(next)) break;
+        if (next->result == array.reg || next->result == index.reg) break;
+    }
+    return false;
+}
+
 // Returns whether anything of the instruction must stay.
-static bool strip_result(Sweep *sweep, Instruction *instruction) {
+static bool strip_result(Sweep *sweep, const Block *block, Instruction *instruction) {
     Operation operation = instruction->operation;
+    if (operation == IR_ELEMENT_ADDRESS && is_checked_again(block, instruction)) return false;
     if (operation >= IR_CALL && operation <= IR_CALL_DELEGATE) instruction->result = NO_REGISTER;
     if (instruction->checks_null && (operation == IR_LOAD || operation == IR_LENGTH)) {
         instruction_replace(instruction, IR_CHECK_NULL, instruction->operands[0]);
@@ -34,7 +51,7 @@ static void sweep_block(Sweep *sweep, Block *block) {
     liveness_start_at_end(sweep->liveness, block, &sweep->live);
     for (Instruction *instruction = block->last; instruction; instruction = instruction->previous) {
         Register target = instruction_target(instruction);
-        if (!target || is_wanted(sweep, instruction, target) || strip_result(sweep, instruction)) {
+        if (!target || is_wanted(sweep, instruction, target) || strip_result(sweep, block, instruction)) {
             liveness_step_back(sweep->liveness, block, instruction, &sweep->live);
             continue;
         }

@@ -1,5 +1,6 @@
 // From the syntax of a type to the type.
 #include "compiler/symbols/internal.h"
+#include "vm/object.h"
 
 static const struct {
     const char *namespace, *name;
@@ -26,9 +27,16 @@ static Type *predefined_type(Symbols *symbols, Name keyword) {
 }
 
 // Checks the outermost layer of a type; its arguments and elements were checked where they were written.
+void type_check_rank(int rank, Span span, Diagnostics *diagnostics) {
+    if (rank <= ARRAY_MAX_RANK) return;
+    diagnostics_report(diagnostics, span, ERROR_NOT_SUPPORTED,
+                       arena_format(diagnostics->arena, "an array of more than %d dimensions", ARRAY_MAX_RANK));
+}
+
 static void type_check_use(TypeUse use, Diagnostics *diagnostics) {
     Type *type = use.type, *element = type->element;
     if (element) {
+        type_check_rank(type->rank, use.span, diagnostics);
         if (type_is(element, KNOWN_VOID))
             diagnostics_report(diagnostics, use.span, ERROR_VOID_NOT_ALLOWED);
         else if (type_has(element, MODIFIER_STATIC))

@@ -92,6 +92,8 @@ Type *type_anonymous(Symbols *symbols, TypeList types, const Name *names); // On
 // Reports the names that a tuple's elements may not have: repeated, reserved or misplaced ones.
 void type_check_element_names(const Name *names, int count, Span span, Diagnostics *diagnostics);
 
+void type_check_rank(int rank, Span span, Diagnostics *diagnostics); // Reports an array of too many dimensions.
+
 // Replaces the type parameter numbered n by `arguments.items[n]`, where there is one and it is not NULL.
 Type *type_substitute(Type *type, TypeList arguments);
 

@@ -11,6 +11,13 @@ static bool keeps_references(Member *method) {
     return false;
 }
 
+// C writes through an `out` argument without looking at it.
+static void check_outputs(Builder *builder, Member *method, Operands arguments) {
+    const Operand *declared = arguments.items + arguments.count - method->parameters.count;
+    VECTOR_EACH (parameter, method->parameters)
+        if (parameter.ref == REF_OUT) emit_null_check(builder, declared[parameter_index]);
+}
+
 Operand emit_call(Builder *builder, Operation operation, Member *method, Operands arguments) {
     Operand result;
     if (operation == IR_CALL && emit_intrinsic(builder, method, arguments, &result)) return result;
@@ -18,6 +25,7 @@ Operand emit_call(Builder *builder, Operation operation, Member *method, Operand
     Instruction model = {.operation = operation,
                          .keeps_references = keeps_references(method),
                          .method = loader_method(builder->loader, method, ENTRY_DIRECT)};
+    if (model.method->native) check_outputs(builder, method, arguments);
     return emit_value(builder, shape, model, arguments.items, arguments.count);
 }
 
@@ -52,7 +60,9 @@ static Operand translate_call_on_value(Builder *builder, const Bound *node, Memb
         Shape shape = builder_shape(builder, type, REF_NONE);
         first = place_address(builder, place_of_value(builder, shape, translate_value(builder, receiver)));
     }
-    return emit_call(builder, IR_CALL, target, translate_arguments(builder, first, node));
+    Operands arguments = translate_arguments(builder, first, node);
+    emit_null_check(builder, arguments.items[0]); // Even a `ref` can be null, and every method trusts its `this`.
+    return emit_call(builder, IR_CALL, target, arguments);
 }
 
 // Overrides share their declaration's place in the VM's caches.
