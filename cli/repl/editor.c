@@ -115,7 +115,7 @@ static int read_character(EditLine *line, wchar_t *character) {
     return 1;
 }
 
-static unsigned char extend_cluster(EditLine *line, int key) {
+static unsigned char extend_cluster(EditLine *line, wint_t key) {
     (void)key;
     Editor *editor = editor_of(line);
     if (!editor->extended) return CC_ERROR;
@@ -188,7 +188,7 @@ static unsigned char apply_completions(Editor *editor, Completions completions) 
 }
 
 // Tab indents where there is nothing to complete, and in a paste.
-static unsigned char complete(EditLine *line, int key) {
+static unsigned char complete(EditLine *line, wint_t key) {
     (void)key;
     Editor *editor = editor_of(line);
     const LineInfo *text = el_line(line);
@@ -263,8 +263,8 @@ Editor *editor_create(EditorHost host) {
     el_set(line, EL_PROMPT, current_prompt);
     el_set(line, EL_GETCFN, read_character);
     el_set(line, EL_HIST, history, editor->history);
-    el_set(line, EL_ADDFN, "extend-cluster", "Add a mark to the last character", extend_cluster);
-    el_set(line, EL_ADDFN, "complete", "Complete a name", complete);
+    el_wset(line, EL_ADDFN, L"extend-cluster", L"Add a mark to the last character", extend_cluster);
+    el_wset(line, EL_ADDFN, L"complete", L"Complete a name", complete);
     for (int i = 0; i < COUNT_OF(bindings); i++) el_set(line, EL_BIND, bindings[i][0], bindings[i][1], NULL);
     el_source(line, NULL);
     return editor;
