@@ -33,7 +33,7 @@ typedef struct {
     Method *finalize;
     const Field *frames, *frame_count, *keeps_frames; // Of System.Exception.
     Object *spare_out_of_memory;
-    Map helpers;
+    Map named; // Types and helpers, by the address of the literal that names each.
 } Library;
 
 struct Vm {

@@ -44,7 +44,7 @@ char *string_to_utf8(const uint16_t *characters, int32_t length);
 // Stores a reference in a field, in an element or through a `ref`, with the write barrier.
 void native_store(NativeCall *call, void *place, void *object);
 
-// A library type by its full name, such as "System.Byte", and the one-dimensional array of a type.
+// A library type by its full name, a literal such as "System.Byte", and the one-dimensional array of a type.
 const MethodTable *native_type(NativeCall *call, const char *name);
 const MethodTable *native_array_type(NativeCall *call, const MethodTable *element);
 

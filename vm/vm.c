@@ -70,17 +70,20 @@ Arena *vm_arena(Vm *vm) { return &vm->arena; }
 Position vm_position(Vm *vm, uint32_t position) { return source_position(vm->host.sources, position); }
 
 const MethodTable *vm_library_type(Vm *vm, const char *name) {
-    const MethodTable *table = vm->host.find_type(vm->host.context, name);
+    const MethodTable *table = map_get(&vm->library.named, name, NULL);
+    if (table) return table;
+    table = vm->host.find_type(vm->host.context, name);
     if (!table) UNREACHABLE();
+    map_put(&vm->arena, &vm->library.named, name, NULL, table);
     return table;
 }
 
 Method *vm_helper(Vm *vm, const char *name) {
-    Method *helper = map_get(&vm->library.helpers, name, NULL);
+    Method *helper = map_get(&vm->library.named, name, NULL);
     if (helper) return helper;
     helper = vm->host.find_method(vm->host.context, vm_library_type(vm, "System.VirtualMachine"), name);
     helper->is_hidden = true;
-    map_put(&vm->arena, &vm->library.helpers, name, NULL, helper);
+    map_put(&vm->arena, &vm->library.named, name, NULL, helper);
     return helper;
 }
 

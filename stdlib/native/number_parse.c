@@ -211,12 +211,26 @@ void native_number_parse_digits(NativeCall *call) {
     if (value <= call->arguments[1].u64) call->result->u64 = value;
 }
 
+// If the digits and the power of ten are both exact as doubles, one division rounds correctly.
+static bool divides_exactly(const Number *number, double *magnitude) {
+    enum { EXACT_DIGITS = 15, EXACT_POWER = 22 };
+    if (number->count > EXACT_DIGITS || number->point > EXACT_DIGITS || number->point < number->count - EXACT_POWER)
+        return false;
+    double digits = 0, power = 1;
+    for (int i = 0; i < number->count || i < number->point; i++) digits = digits * 10 + number_digit(number, i);
+    for (int i = number->point; i < number->count; i++) power *= 10;
+    *magnitude = digits / power;
+    return true;
+}
+
 // The C library rounds correctly. With no decimal point in the text, its locale does not matter.
 static double nearest_binary(const Number *number, int bits) {
+    double magnitude = 0;
+    if (bits == 64 && divides_exactly(number, &magnitude)) return number->negative ? -magnitude : magnitude;
     char text[NUMBER_MAX_DIGITS + 16] = "0";
     for (int i = 0; i < number->count; i++) text[i + 1] = '0' + number->digits[i];
     snprintf(text + number->count + 1, sizeof text - number->count - 1, "e%d", number->point - number->count);
-    double magnitude = bits == 32 ? strtof(text, NULL) : strtod(text, NULL);
+    magnitude = bits == 32 ? strtof(text, NULL) : strtod(text, NULL);
     return number->negative ? -magnitude : magnitude;
 }
 

@@ -37,6 +37,17 @@ void native_runtime_move_bytes(NativeCall *call) {
         memmove(arguments[0].pointer, arguments[1].pointer, arguments[2].u64);
 }
 
+void native_runtime_repeat_bytes(NativeCall *call) {
+    char *first = call->arguments[0].pointer;
+    for (size_t filled = call->arguments[1].u64, total = call->arguments[2].u64; filled < total; filled *= 2) {
+        size_t size = filled < total - filled ? filled : total - filled;
+        if (call->arguments[3].i32)
+            gc_move(call->vm->heap, first + filled, first, size);
+        else
+            memcpy(first + filled, first, size);
+    }
+}
+
 void native_runtime_clear_bytes(NativeCall *call) {
     if (call->arguments[1].u64) memset(call->arguments[0].pointer, 0, call->arguments[1].u64);
 }
