@@ -181,12 +181,10 @@ static bool needs_own_type(const Bound *operand, bool is_equality) {
 static Bound *resolve_and_apply(Binder *binder, TokenKind token, Bound *left, Bound *right, bool *is_ambiguous) {
     if (is_error(left) || (right && is_error(right))) return binder_failed(binder);
     bool is_equality = token == TOKEN_EQUAL_EQUAL || token == TOKEN_BANG_EQUAL;
-    Bound *typeless = needs_own_type(left, is_equality)             ? left
-                      : right && needs_own_type(right, is_equality) ? right
-                                                                    : NULL;
-    if (typeless)
+    Bound *doubtful = right && needs_own_type(right, is_equality) ? right : left;
+    if (needs_own_type(doubtful, is_equality))
         return binder_error(binder, binder->build->span, ERROR_OPERAND_NEEDS_TYPE, token_text(token),
-                            binder_describe(typeless));
+                            binder_describe(doubtful));
     Signature signature;
     Bound *result = is_equality ? tuple_compare(binder, token, left, right) : NULL;
     if (result) return result;

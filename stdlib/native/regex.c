@@ -6,6 +6,7 @@
 #include <pcre2.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/queue.h>
 
 // Mirrors CompiledPattern.Outcome.
 typedef enum { MATCHED, NO_MATCH, OUT_OF_TIME, OUT_OF_MEMORY } Outcome;
@@ -17,7 +18,13 @@ enum {
     STEPS_PER_MILLISECOND = 100000,
 };
 
+typedef struct Pattern {
+    pcre2_code *code;
+    LIST_ENTRY(Pattern) link;
+} Pattern;
+
 typedef struct {
+    LIST_HEAD(, Pattern) patterns; // Those that no finalizer has freed go with the runtime.
     pcre2_match_context *context;
     pcre2_jit_stack *stack;
     pcre2_match_data *data; // Grows to suit the pattern with the most sites.
@@ -31,8 +38,15 @@ static void create_matcher(void *state) {
     pcre2_jit_stack_assign(matcher->context, NULL, matcher->stack);
 }
 
+static void free_pattern(Pattern *pattern) {
+    LIST_REMOVE(pattern, link);
+    pcre2_code_free(pattern->code);
+    free(pattern);
+}
+
 static void destroy_matcher(void *state) {
     Matcher *matcher = state;
+    while (!LIST_EMPTY(&matcher->patterns)) free_pattern(LIST_FIRST(&matcher->patterns));
     pcre2_match_context_free(matcher->context);
     pcre2_jit_stack_free(matcher->stack);
     pcre2_match_data_free(matcher->data);
@@ -47,10 +61,15 @@ void native_regex_compile(NativeCall *call) {
     int error = 0;
     PCRE2_SIZE offset = 0;
     pcre2_code *code = pcre2_compile(pattern->characters, pattern->length, options, &error, &offset, NULL);
-    *(pcre2_code **)call->arguments[2].pointer = code;
+    Pattern **compiled = call->arguments[2].pointer;
+    *compiled = NULL;
     call->result->string = NULL;
     if (code) {
         pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
+        Matcher *matcher = native_state(call, &matcher_state);
+        *compiled = memory_resize(NULL, sizeof **compiled);
+        (*compiled)->code = code;
+        LIST_INSERT_HEAD(&matcher->patterns, *compiled, link);
         return;
     }
     PCRE2_UCHAR message[256];
@@ -60,14 +79,16 @@ void native_regex_compile(NativeCall *call) {
     call->result->string = reason;
 }
 
-void native_regex_free(NativeCall *call) { pcre2_code_free(call->arguments[0].pointer); }
+void native_regex_free(NativeCall *call) {
+    if (call->arguments[0].pointer) free_pattern(call->arguments[0].pointer);
+}
 
 // Both of the natives that match begin with the same arguments: the code, the subject and where to start.
 static int run(const NativeCall *call, pcre2_match_data *data, pcre2_match_context *context) {
     NativeSpan subject = native_span(call, 1);
     if (call->arguments[3].i32 > subject.length) return PCRE2_ERROR_NOMATCH;
-    return pcre2_match(call->arguments[0].pointer, subject.data, subject.length, call->arguments[3].u32, 0, data,
-                       context);
+    const Pattern *pattern = call->arguments[0].pointer;
+    return pcre2_match(pattern->code, subject.data, subject.length, call->arguments[3].u32, 0, data, context);
 }
 
 void native_regex_match(NativeCall *call) {
