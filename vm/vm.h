@@ -16,6 +16,7 @@ typedef enum {
     RELATED_ARRAY,          // The array of it whose rank is the index.
     RELATED_FIELD_TYPE,     // Of one of the instance fields that it adds, by index.
     RELATED_TEXT_AUTHOR,    // Itself or the base whose `ToString` it runs, unless that is Object's or is synthesised.
+    RELATED_DEFINITION,     // A generic type with its own parameters as arguments.
 } Relation;
 
 // What running a program never needs to know of a type, but the inspector shows. Nothing inherited is listed.

@@ -135,6 +135,8 @@ Bound *report_missing_member(Binder *binder, Bound *receiver, Name name, Span sp
     if (is_reflection(type) && !spelling.best)
         return binder_error(binder, span, ERROR_NOT_SUPPORTED,
                             arena_format(binder->arena, "reflection ('Type.%s')", name));
+    if (name_is(name, "AsParallel") || name_is(name, "AsQueryable"))
+        return binder_error(binder, span, ERROR_NOT_SUPPORTED, arena_format(binder->arena, "'%s'", name));
     bool is_static = receiver->kind == BOUND_TYPE || is_base_access(receiver);
     Bound *error = binder_error(binder, span, is_static ? ERROR_NO_STATIC_MEMBER : ERROR_NO_INSTANCE_MEMBER,
                                 type_display(type), name);

@@ -128,6 +128,7 @@ static Type *relative_of(Type *type, Relation relation, int index) {
     case RELATED_ARRAY: return type_array(type, index);
     case RELATED_FIELD_TYPE: return field_type(type, index);
     case RELATED_TEXT_AUTHOR: return text_author(type);
+    case RELATED_DEFINITION: return type->definition->type;
     }
     UNREACHABLE();
 }

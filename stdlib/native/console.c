@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
+#include <sys/signalfd.h>
 #include <termios.h>
 #include <unicode/utf16.h>
 #include <unistd.h>
@@ -129,4 +130,13 @@ void native_console_terminal_size(NativeCall *call) {
     if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col == 0)
         size = (struct winsize){.ws_row = 24, .ws_col = 80};
     call->result->i32 = call->arguments[0].i32 ? size.ws_col : size.ws_row;
+}
+
+void native_console_divert_interrupts(NativeCall *call) {
+    sigset_t interrupt;
+    sigemptyset(&interrupt);
+    sigaddset(&interrupt, SIGINT);
+    sigprocmask(SIG_BLOCK, &interrupt, NULL);
+    int descriptor = signalfd(-1, &interrupt, SFD_CLOEXEC);
+    call->result->i32 = descriptor < 0 ? -errno : descriptor;
 }

@@ -109,7 +109,7 @@ void native_file_describe(NativeCall *call) {
         .access_time = ticks_of(status->st_atim),
         .write_time = ticks_of(status->st_mtim),
         .change_time = ticks_of(status->st_ctim),
-        .permissions = (int32_t)(status->st_mode & ACCESSPERMS),
+        .permissions = (int32_t)(status->st_mode & ALLPERMS),
         .is_directory = S_ISDIR(status->st_mode),
         .is_link = S_ISLNK(own.st_mode),
     };
