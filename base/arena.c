@@ -1,8 +1,9 @@
 #include "base/arena.h"
 
 #include <stdio.h>
+#include <sys/mman.h>
 
-enum { FIRST_BLOCK_SIZE = 16 << 10, LARGEST_BLOCK_SIZE = 1 << 20 };
+enum { FIRST_BLOCK_SIZE = 16 << 10, LARGEST_SMALL_BLOCK = 256 << 10, HUGE_PAGE_SIZE = 2 << 20 };
 
 typedef struct ArenaBlock {
     struct ArenaBlock *older;
@@ -10,11 +11,15 @@ typedef struct ArenaBlock {
     char bytes[];
 } ArenaBlock;
 
+// Page faults would be a third of a short script's time, so an arena that proves to be large asks for huge pages.
 static void add_block(Arena *arena, size_t least_size) {
     size_t size = arena->blocks ? 2 * arena->blocks->size : FIRST_BLOCK_SIZE;
-    if (size > LARGEST_BLOCK_SIZE) size = LARGEST_BLOCK_SIZE;
+    bool is_large = size > LARGEST_SMALL_BLOCK;
+    if (is_large) size = align_up(sizeof(ArenaBlock) + least_size, HUGE_PAGE_SIZE) - sizeof(ArenaBlock);
     if (size < least_size) size = least_size;
-    ArenaBlock *block = memory_resize(NULL, sizeof(ArenaBlock) + size);
+    size_t total = sizeof(ArenaBlock) + size;
+    ArenaBlock *block = is_large ? memory_require(aligned_alloc(HUGE_PAGE_SIZE, total)) : memory_resize(NULL, total);
+    if (is_large) madvise(block, total, MADV_HUGEPAGE);
     *block = (ArenaBlock){.older = arena->blocks, .size = size};
     *arena = (Arena){.blocks = block, .next = block->bytes, .limit = block->bytes + size};
 }

@@ -9,14 +9,15 @@ void internal_error(const char *file, int line) {
     abort();
 }
 
-void *memory_resize(void *memory, size_t size) {
-    void *resized = realloc(memory, size ? size : 1);
-    if (!resized) {
+void *memory_require(void *memory) {
+    if (!memory) {
         fputs("cslite: out of memory\n", stderr);
         exit(EX_OSERR);
     }
-    return resized;
+    return memory;
 }
+
+void *memory_resize(void *memory, size_t size) { return memory_require(realloc(memory, size ? size : 1)); }
 
 size_t memory_stack_size(size_t wanted) {
     struct rlimit address_space = {RLIM_INFINITY, RLIM_INFINITY};

@@ -17,8 +17,9 @@
 // Ends the process over a fault in cslite itself.
 _Noreturn void internal_error(const char *file, int line);
 
-// As `realloc`, but ends the process with a message when the system has no memory left.
-void *memory_resize(void *memory, size_t size);
+// These end the process with a message when the system has no memory left.
+void *memory_require(void *memory);             // What an allocator has returned.
+void *memory_resize(void *memory, size_t size); // As `realloc`.
 
 // The size of a stack: `wanted`, or an eighth of the address space that the process is allowed, if that is less.
 size_t memory_stack_size(size_t wanted);
