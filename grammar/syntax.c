@@ -41,6 +41,29 @@ Syntax *syntax_new(Arena *arena, SyntaxKind kind, Span span) {
     return node;
 }
 
+Syntax *syntax_new_named(Arena *arena, SyntaxKind kind, Name name, Span span) {
+    Syntax *node = syntax_new(arena, kind, span);
+    node->name = name;
+    node->name_span = span;
+    return node;
+}
+
+const Syntax *syntax_find_named(const Syntax *list, Name name) {
+    SYNTAX_EACH (item, list)
+        if (item->name == name) return item;
+    return NULL;
+}
+
+Name syntax_assigned_name(const Syntax *node) {
+    if (node->kind != SYNTAX_ASSIGNMENT || node->token != TOKEN_EQUAL) return NULL;
+    return node->as.assignment.left->kind == SYNTAX_NAME ? node->as.assignment.left->name : NULL;
+}
+
+const Syntax *syntax_type_arguments(const Syntax *node) {
+    if (node->kind == SYNTAX_NAME) return node->as.simple.type_arguments;
+    return node->kind == SYNTAX_MEMBER ? node->as.member.type_arguments : NULL;
+}
+
 Syntax *syntax_append(Arena *arena, Syntax *list, const Syntax *item) {
     if (!list) list = syntax_new(arena, SYNTAX_LIST, item->span);
     VECTOR_PUSH(arena, &list->list, item);

@@ -119,8 +119,13 @@ static inline SyntaxChildren syntax_items(const Syntax *list) {
 // Visits the items of a list, which may be NULL.
 #define SYNTAX_EACH(item, list) VECTOR_EACH (item, syntax_items(list))
 
+const Syntax *syntax_find_named(const Syntax *list, Name name); // The first item with that name, or NULL.
+Name syntax_assigned_name(const Syntax *node);                  // The `A` of `A = value`; otherwise NULL.
+const Syntax *syntax_type_arguments(const Syntax *node);        // Of a NAME or a MEMBER; otherwise NULL.
+
 // For the parser, and for the translations that C# defines on syntax, such as a query's.
 Syntax *syntax_new(Arena *arena, SyntaxKind kind, Span span); // With no children yet; a LIST is empty.
+Syntax *syntax_new_named(Arena *arena, SyntaxKind kind, Name name, Span span);
 Syntax *syntax_append(Arena *arena, Syntax *list, const Syntax *item);
 
 // The phases recurse over the tree, so the parser refuses one that is deeper than this.

@@ -46,22 +46,31 @@ Bound *argument_pass(Binder *binder, Bound *value, const Parameter *parameter) {
 
 // ---- Values that the caller leaves out ----
 
+// `default` and `new()` leave a value zeroed, and may name the type parameters of the method's definition.
+static Bound *bind_written_default(Binder *home, Member *method, Parameter parameter) {
+    Bound *value = bind_operand(home, parameter_default(parameter));
+    if (is_pending(value, PENDING_DEFAULT)) return default_of(home, parameter.type);
+    if (is_pending(value, PENDING_NEW)) value = convert(home, value, type_without_nullable(parameter.type));
+    bool is_zeroed = value->kind == BOUND_DEFAULT || (value->kind == BOUND_CONSTANT && value->constant->is_null);
+    bool is_written_type = value->type && !type_same(value->type, parameter.type);
+    return is_zeroed && is_written_type ? default_of(home, type_substitute(value->type, method->arguments)) : value;
+}
+
 Bound *bind_default_value(Binder *binder, Member *method, const Parameter *parameter) {
-    const Syntax *syntax = parameter->syntax->as.parameter.value;
-    Binder home = method->role == ROLE_LOCAL_FUNCTION || !method->scope
-                      ? *binder
-                      : binder_for(method->definition, method->scope, NULL);
+    bool is_nested = method->role == ROLE_LOCAL_FUNCTION || !method->scope;
+    Binder home = is_nested ? *binder : binder_for(method->definition, method->scope, NULL);
     home.diagnostics = binder->diagnostics;
-    Bound *value = bind_operand(&home, syntax);
-    bool is_plain_new = syntax->kind == SYNTAX_NEW && !syntax_count(syntax->as.new_object.arguments) &&
-                        !syntax->as.new_object.initializer && type_is_value(parameter->type);
-    if (is_plain_new || syntax->kind == SYNTAX_DEFAULT) return build_default(binder->build, parameter->type);
+    Bound *value = bind_written_default(&home, method, *parameter);
     if (is_error(value)) return value;
-    if (!is_constant(value)) return binder_error(binder, syntax->span, ERROR_DEFAULT_NOT_CONSTANT, parameter->name);
+    Span span = parameter->syntax->name_span;
+    if (!is_constant(value) && value->kind != BOUND_DEFAULT)
+        return binder_error(binder, parameter_default(*parameter)->span, ERROR_DEFAULT_NOT_CONSTANT, parameter->name);
     if (!conversion_classify_standard(binder, value, value->type, parameter->type, IMPLICIT))
-        return binder_error(binder, parameter->syntax->name_span, ERROR_DEFAULT_OF_WRONG_TYPE, binder_describe(value),
+        return binder_error(binder, span, ERROR_DEFAULT_OF_WRONG_TYPE, binder_describe(value),
                             type_display(parameter->type));
-    return convert(binder, value, parameter->type);
+    value = convert(binder, value, parameter->type);
+    bool is_boxed = type_is_reference(parameter->type) && !is_constant(value);
+    return is_boxed ? binder_error(binder, span, ERROR_DEFAULT_NOT_NULL, parameter->name) : value;
 }
 
 static Name caller_name(const Binder *binder) {
@@ -74,7 +83,7 @@ static Name caller_name(const Binder *binder) {
 static Bound *written_argument(Binder *binder, const Candidate *candidate, ArgumentList arguments,
                                const Syntax *attribute) {
     Member *method = candidate->member;
-    const char *name = attribute_text(method, attribute, 0);
+    const char *name = attribute_text(method, method->scope, attribute, 0);
     VECTOR_EACH (argument, arguments)
         if (name && name_is(method->parameters.items[candidate->parameter_of[argument_index]].name, name))
             return build_string(binder->build, source_text(binder->symbols->sources, argument.value->span));
@@ -85,7 +94,8 @@ static Bound *written_argument(Binder *binder, const Candidate *candidate, Argum
 static Bound *caller_information(Binder *binder, const Candidate *candidate, ArgumentList arguments,
                                  const Syntax *attributes) {
     if (!attributes) return NULL;
-    if (attribute_find(attributes, "CallerMemberName")) return build_string(binder->build, caller_name(binder));
+    if (binder->member && attribute_find(attributes, "CallerMemberName"))
+        return build_string(binder->build, caller_name(binder));
     const Syntax *expression = attribute_find(attributes, "CallerArgumentExpression");
     if (expression) return written_argument(binder, candidate, arguments, expression);
     bool wants_line = attribute_find(attributes, "CallerLineNumber");
@@ -114,10 +124,8 @@ static bool is_reordered(const Candidate *candidate, int count) {
 }
 
 // The attribute by which a parameter has other arguments of the call passed to its string handler; or NULL.
-static const Syntax *handler_request(const Parameter *parameter) {
-    return parameter->syntax
-               ? attribute_find(parameter->syntax->as.parameter.attributes, "InterpolatedStringHandlerArgument")
-               : NULL;
+static const Syntax *handler_request(Parameter parameter) {
+    return attribute_find(parameter_attributes(parameter), "InterpolatedStringHandlerArgument");
 }
 
 // `values` are by parameter, and already evaluated. The empty name stands for the receiver.
@@ -125,14 +133,13 @@ static ArgumentList handler_arguments(Binder *binder, Member *method, const Synt
                                       Bound **values) {
     ArgumentList arguments = {0};
     for (int i = 0; i < syntax_count(request->as.attribute.arguments); i++) {
-        const char *name = attribute_text(method, request, i);
+        const char *name = attribute_text(method, method->scope, request, i);
         if (name_is(name, "") && receiver) VECTOR_PUSH(binder->arena, &arguments, (Argument){.value = receiver});
         VECTOR_EACH (parameter, method->parameters) {
             Bound *value = values[parameter_index];
             if (!value || !name || !name_is(parameter.name, name)) continue;
-            VECTOR_PUSH(
-                binder->arena, &arguments,
-                (Argument){.value = value->kind == BOUND_REF ? value->as.ref.variable : value, .ref = parameter.ref});
+            if (value->kind == BOUND_REF) value = value->as.ref.variable;
+            VECTOR_PUSH(binder->arena, &arguments, (Argument){.value = value, .ref = parameter.ref});
         }
     }
     return arguments;
@@ -142,7 +149,7 @@ Bound *arguments_complete(Binder *binder, const Candidate *candidate, ArgumentLi
                           Bound *setup) {
     ParameterList parameters = candidate->member->parameters;
     bool needs_temporaries = is_reordered(candidate, arguments.count);
-    VECTOR_EACH (parameter, parameters) needs_temporaries |= handler_request(&parameter) != NULL;
+    VECTOR_EACH (parameter, parameters) needs_temporaries |= handler_request(parameter) != NULL;
     if (needs_temporaries && receiver) *receiver = pin_receiver(binder->build, setup, *receiver);
 
     Bound **values = ARENA_ARRAY(binder->arena, Bound *, parameters.count);
@@ -151,9 +158,11 @@ Bound *arguments_complete(Binder *binder, const Candidate *candidate, ArgumentLi
         int position = candidate->parameter_of[argument_index];
         Parameter parameter = parameters.items[position];
         parameter.type = candidate_parameter_type(binder, candidate, candidate->member, argument_index);
-        if (handler_request(&parameter) && as_interpolated(argument.value))
-            as_interpolated(argument.value)->pending->arguments = handler_arguments(
-                binder, candidate->member, handler_request(&parameter), receiver ? *receiver : NULL, values);
+        const Syntax *request = handler_request(parameter);
+        Bound *text = request ? as_interpolated(argument.value) : NULL;
+        if (text)
+            text->pending->arguments =
+                handler_arguments(binder, candidate->member, request, receiver ? *receiver : NULL, values);
         Bound *value = argument_pass(binder, argument.value, &parameter);
         if (needs_temporaries && !is_constant(value) && !is_error(value))
             value = pin_value(binder->build, setup, value);

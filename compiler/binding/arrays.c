@@ -56,13 +56,12 @@ static Contents bind_contents(Binder *binder, Type *element, int rank, const Bou
 
 static Bound *create_array(Binder *binder, Type *element, Bound *sizes, Bound *items) {
     if (element->kind == TYPE_ERROR) return binder_failed(binder);
+    if (type_has(element, MODIFIER_STATIC))
+        return binder_error(binder, binder->build->span, ERROR_ARRAY_OF_STATIC, type_display(element));
     if (type_is_ref_struct(element))
         return binder_error(binder, binder->build->span, ERROR_ARRAY_OF_REF_STRUCT, type_display(element));
     type_check_rank(bound_count(sizes), binder->build->span, binder->diagnostics);
-    Bound *node = build_node(binder->build, BOUND_NEW_ARRAY, type_array(element, bound_count(sizes)));
-    node->as.new_array.sizes = sizes;
-    node->as.new_array.items = items;
-    return node;
+    return BUILD(binder->build, NEW_ARRAY, type_array(element, bound_count(sizes)), sizes, items);
 }
 
 static Bound *create_filled(Binder *binder, Contents contents) {
@@ -79,17 +78,15 @@ static Bound *allocate_on_stack(Binder *binder, Type *element, Bound *length, Bo
     if (binder->in_catch || binder->in_filter || binder->finally_depth)
         return binder_error(binder, binder->build->span, ERROR_STACKALLOC_IN_HANDLER);
     Builder *build = binder->build;
-    Bound *node = build_node(build, BOUND_STACKALLOC, type_known_of(KNOWN_SPAN, element));
-    node->as.stackalloc.length =
-        items ? build_int(build, bound_count(items)) : convert(binder, length, known(binder, KNOWN_INT));
+    length = items ? build_int(build, bound_count(items)) : convert(binder, length, known(binder, KNOWN_INT));
+    Bound *node = BUILD(build, STACKALLOC, type_known_of(KNOWN_SPAN, element), length);
     if (!items) return node;
 
     Bound *statements = build_list(build);
     Bound *values = pin_values(build, statements, items);
     Bound *span = build_temporary(build, statements, node);
     BOUND_EACH (value, values) {
-        Bound *place =
-            access_element(binder, span, arguments_of(binder, BUILD_LIST(build, build_int(build, value_index))));
+        Bound *place = access_element(binder, span, ARGUMENTS(binder, build_int(build, value_index)));
         build_append(build, statements, build_assign(build, place, value));
     }
     return build_sequence(build, statements, span);

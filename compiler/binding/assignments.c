@@ -8,10 +8,9 @@ Bound *assign_checked(Binder *binder, Bound *target, Bound *value) {
 }
 
 Bound *assign_reference(Binder *binder, Bound *target, const Syntax *source) {
-    RefKind ref = target->kind == BOUND_LOCAL && target->local->kind != LOCAL_THIS ? target->local->ref
-                  : target->kind == BOUND_FIELD                                    ? target->member->ref
-                                                                                   : REF_NONE;
-    if (!ref) return is_error(target) ? target : binder_error(binder, target->span, ERROR_NOT_A_REF_VARIABLE);
+    target = require_repointable(binder, target);
+    if (is_error(target)) return target;
+    RefKind ref = target->kind == BOUND_LOCAL ? target->local->ref : target->member->ref;
     Bound *reference = bind_reference(binder, source, target->type, ref == REF_READONLY ? ref : REF_MUTABLE);
     return is_error(reference) ? reference : build_assign(binder->build, target, reference);
 }
@@ -28,16 +27,14 @@ static Bound *subscribe(Binder *binder, Bound *event, bool is_adding, Bound *han
 // The target of a compound assignment is both read and written. Returns a stand-in for its old value.
 static Bound *begin_compound(Binder *binder, Bound **target, VariableUse use) {
     *target = require_value(binder, require_variable(binder, *target, use));
-    return build_read(binder->build, build_local(binder->build, LOCAL_TEMPORARY, NULL, (*target)->type));
+    return build_unset_temporary(binder->build, (*target)->type);
 }
 
 static Bound *end_compound(Binder *binder, Bound *target, const Bound *old, Bound *value, BoundFlags flags) {
     if (is_error(target) || is_error(value)) return binder_failed(binder);
-    Bound *node = build_node(binder->build, BOUND_COMPOUND, value->type);
+    Bound *node = BUILD(binder->build, COMPOUND, value->type, target, value);
     node->flags = flags;
     node->local = old->local;
-    node->as.compound.target = target;
-    node->as.compound.value = value;
     return node;
 }
 
@@ -53,10 +50,8 @@ static Bound *assign_compound(Binder *binder, TokenKind token, Bound *target, Bo
         if (!is_error(target) && !can_be_null(type))
             return binder_error(binder, binder->build->span, ERROR_NO_BINARY_OPERATOR, "?\?=", type_display(type),
                                 binder_describe(operand));
-        Type *plain = type_without_nullable(type);
-        return end_compound(binder, target, old,
-                            convert(binder, operand, converts(binder, operand, plain) ? plain : type),
-                            BOUND_IS_IF_NULL);
+        if (converts(binder, operand, type_without_nullable(type))) type = type_without_nullable(type);
+        return end_compound(binder, target, old, convert(binder, operand, type), BOUND_IS_IF_NULL);
     }
 
     // `b += 1` narrows its result again, provided that the operand would have fitted by itself.
@@ -91,7 +86,8 @@ Bound *bind_assignment(Binder *binder, const Syntax *syntax, bool needs_result) 
     if (left->kind == SYNTAX_CONDITIONAL_ACCESS) return bind_conditional_access(binder, left, syntax);
     if (token == TOKEN_EQUAL && name_is_discard(binder, left)) {
         Bound *value = bind_value(binder, right);
-        return type_is(value->type, KNOWN_VOID) ? binder_error(binder, left->span, ERROR_VOID_DISCARDED) : value;
+        return type_is(value->type, KNOWN_VOID) ? binder_error(binder, left->span, ERROR_VOID_DISCARDED)
+                                                : mere_value(binder, value);
     }
     if (token == TOKEN_EQUAL && is_deconstruction(left)) {
         Bound *targets = bind_deconstruction_targets(binder, left);

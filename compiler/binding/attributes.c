@@ -27,12 +27,10 @@ const Constant *binding_attribute_argument(const Scope *scope, const Syntax *att
     return value ? value->constant : NULL;
 }
 
-const char *attribute_text(Member *method, const Syntax *attribute, int position) {
-    const Bound *value = constant_argument(attribute_binder(method->definition, method->scope),
-                                           find_argument(attribute, NULL, position));
-    return value && type_is(value->type, KNOWN_STRING)
-               ? text_to_utf8(method->owner->symbols->arena, value->constant->text, NULL)
-               : NULL;
+const char *attribute_text(Member *member, const Scope *scope, const Syntax *attribute, int position) {
+    Binder home = attribute_binder(member ? member->definition : NULL, scope);
+    const Bound *value = constant_argument(home, find_argument(attribute, NULL, position));
+    return value && type_is(value->type, KNOWN_STRING) ? text_to_utf8(home.arena, value->constant->text, NULL) : NULL;
 }
 
 // `[Name]` means the class `NameAttribute` if there is one.
@@ -101,7 +99,7 @@ void check_obsolete(Binder *binder, Member *member) {
     const Syntax *obsolete = member->attributes ? attribute_find(member->attributes, "Obsolete") : NULL;
     if (!obsolete || (binder->member && attribute_find(binder->member->attributes, "Obsolete"))) return;
     const Constant *is_error = binding_attribute_argument(member->scope, obsolete, "error", 1);
-    const char *reason = attribute_text(member, obsolete, 0);
+    const char *reason = attribute_text(member, member->scope, obsolete, 0);
     if (is_error && is_error->integer && reason)
         binder_error(binder, binder->build->span, ERROR_OBSOLETE, member_display(member), reason);
 }

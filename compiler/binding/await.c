@@ -14,9 +14,8 @@ static Bound *report_misplaced(Binder *binder) {
         return binder->in_filter ? binder_error(binder, span, ERROR_AWAIT_IN_FILTER) : NULL;
     }
     if (method && method->role == ROLE_LAMBDA) return binder_error(binder, span, ERROR_AWAIT_IN_PLAIN_LAMBDA);
-    return binder_error(binder, span,
-                        !method || type_is(method->type, KNOWN_VOID) ? ERROR_AWAIT_IN_VOID_METHOD
-                                                                     : ERROR_AWAIT_IN_PLAIN_METHOD);
+    bool has_result = method && !type_is(method->type, KNOWN_VOID);
+    return binder_error(binder, span, has_result ? ERROR_AWAIT_IN_PLAIN_METHOD : ERROR_AWAIT_IN_VOID_METHOD);
 }
 
 Bound *await_value(Binder *binder, Bound *task) {
@@ -25,25 +24,23 @@ Bound *await_value(Binder *binder, Bound *task) {
     Bound *error = report_misplaced(binder);
     if (error) return error;
     if (type_is(task->type, KNOWN_VOID)) return binder_error(binder, build->span, ERROR_AWAIT_VOID);
-    Bound *get_awaiter = call_by_name(binder, task, "GetAwaiter", (ArgumentList){0});
+    Bound *get_awaiter = call_by_name(binder, task, "GetAwaiter", NO_ARGUMENTS);
     if (is_error(get_awaiter)) return get_awaiter;
 
     Type *type = get_awaiter->type;
-    Type *notifier = type_library(binder->symbols, "System.Runtime.CompilerServices", "INotifyCompletion", 0);
+    Type *notifier = type_helper(binder->symbols, "INotifyCompletion");
     Member *is_completed = lookup_property(binder, type, "IsCompleted");
     if (!is_completed || !type_is(is_completed->type, KNOWN_BOOL) || !type_is_subtype(type, notifier))
         return binder_error(binder, build->span, ERROR_NOT_AN_AWAITER, type_display(type));
-    Bound *awaiter = build_read(build, build_local(build, LOCAL_TEMPORARY, NULL, type));
-    Bound *result = call_by_name(binder, awaiter, "GetResult", (ArgumentList){0});
+    Bound *awaiter = build_unset_temporary(build, type);
+    Bound *result = call_by_name(binder, awaiter, "GetResult", NO_ARGUMENTS);
     if (is_error(result)) return result;
 
     Member *on_completed = type_member(notifier, "OnCompleted", 1);
     Bound *continuation = build_node(build, BOUND_DEFAULT, on_completed->parameters.items[0].type);
-    Bound *node = build_node(build, BOUND_AWAIT, result->type);
+    Bound *schedule = build_call(build, awaiter, on_completed, BUILD_LIST(build, continuation));
+    Bound *node = BUILD(build, AWAIT, result->type, get_awaiter, access_data(binder, awaiter, is_completed, NULL),
+                        schedule, result);
     node->local = awaiter->local;
-    node->as.await.awaiter = get_awaiter;
-    node->as.await.is_completed = access_data(binder, awaiter, is_completed, NULL);
-    node->as.await.on_completed = build_call(build, awaiter, on_completed, BUILD_LIST(build, continuation));
-    node->as.await.result = result;
     return node;
 }

@@ -15,24 +15,22 @@ static void tally_add(Tally *tally, int preference) {
 
 static int tally_result(Tally tally) { return prefer(tally.is_better, tally.is_worse); }
 
-static bool is_signed_integer(Type *type) {
-    type = type_without_nullable(type);
-    return type_is_integral(type) && constant_fits(-1, type);
+static bool is_signed_beside_unsigned(Type *a, Type *b) {
+    a = type_without_nullable(a);
+    b = type_without_nullable(b);
+    return type_is_signed(a) && type_is_integral(b) && !type_is_signed(b) && !type_is(b, KNOWN_CHAR);
 }
 
-static bool is_unsigned_integer(Type *type) {
-    type = type_without_nullable(type);
-    return type_is_integral(type) && !type_is(type, KNOWN_CHAR) && !constant_fits(-1, type);
-}
-
-static int better_span(Type *a, Type *b) {
+// Of two spans of different types.
+static int better_span(Binder *binder, Type *a, Type *b) {
+    if (a->definition == b->definition) return prefer(type_converts(binder, a, b), type_converts(binder, b, a));
     if (!type_same(type_first_argument(a), type_first_argument(b))) return 0;
-    return prefer(type_is(a, KNOWN_READ_ONLY_SPAN), type_is(b, KNOWN_READ_ONLY_SPAN));
+    return type_is(a, KNOWN_READ_ONLY_SPAN) ? 1 : -1;
 }
 
 static int better_target(Binder *binder, Type *a, Type *b) {
     if (type_same(a, b)) return 0;
-    if (type_is_span(a) && type_is_span(b)) return better_span(a, b);
+    if (type_is_span(a) && type_is_span(b)) return better_span(binder, a, b);
     int narrower = prefer(type_converts(binder, a, b), type_converts(binder, b, a));
     if (narrower) return narrower;
     if (task_result_type(a) && task_result_type(b) && a->arguments.count && b->arguments.count)
@@ -43,7 +41,7 @@ static int better_target(Binder *binder, Type *a, Type *b) {
         int has_result = prefer(!type_is(result_a, KNOWN_VOID), !type_is(result_b, KNOWN_VOID));
         return has_result ? has_result : better_target(binder, result_a, result_b);
     }
-    return prefer(is_signed_integer(a) && is_unsigned_integer(b), is_signed_integer(b) && is_unsigned_integer(a));
+    return prefer(is_signed_beside_unsigned(a, b), is_signed_beside_unsigned(b, a));
 }
 
 // Between collection types of the same elements.
@@ -126,9 +124,9 @@ static int break_tie(Binder *binder, const CallSite *site, const Candidate *a, c
     };
     for (int i = 0; i < COUNT_OF(rules); i++)
         if (rules[i]) return rules[i];
-    return are_expanded ? better_collection_kind(binder, VECTOR_LAST(a->member->parameters).type,
-                                                 VECTOR_LAST(b->member->parameters).type)
-                        : 0;
+    if (!are_expanded) return 0;
+    return better_collection_kind(binder, VECTOR_LAST(a->member->parameters).type,
+                                  VECTOR_LAST(b->member->parameters).type);
 }
 
 int better_candidate(Binder *binder, const CallSite *site, const Candidate *a, const Candidate *b) {

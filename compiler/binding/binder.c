@@ -1,7 +1,7 @@
 // The binder's contexts, its errors, and the names that are declared inside a body.
 #include "compiler/binding/binder.h"
 
-static Binder enter_routine(const Binder *outer, BoundFunction *function) {
+Binder binder_enter_function(const Binder *outer, BoundFunction *function) {
     Routine *routine = ARENA_NEW(outer->arena, Routine);
     routine->build = (Builder){.symbols = outer->symbols, .arena = outer->arena, .function = function};
     if (function->method) routine->build.span = function->method->span;
@@ -18,16 +18,14 @@ static Binder enter_routine(const Binder *outer, BoundFunction *function) {
         .overflow = outer->overflow,
         .in_initializer = outer->in_initializer,
     };
-    return binder_enter_scope(&binder);
-}
-
-static void declare_parameters(Binder *binder) {
-    VECTOR_EACH (parameter, binder->build->function->parameters) {
+    Binder inner = binder_enter_scope(&binder);
+    VECTOR_EACH (parameter, function->parameters) {
         Name name = parameter->name;
-        if (!name || map_get(&binder->locals->names, name, NULL)) continue; // A repeat is the declaration's error.
-        binder_reserve(binder, name, parameter->span)->local = parameter;
-        if (name[0] == '<') binder->locals->transparent = parameter;
+        if (!name || map_get(&inner.locals->names, name, NULL)) continue; // A repeat is the declaration's error.
+        binder_reserve(&inner, name, parameter->span)->local = parameter;
+        if (name[0] == '<') inner.locals->transparent = parameter;
     }
+    return inner;
 }
 
 Binder binder_for(Member *member, const Scope *scope, BoundFunction *function) {
@@ -38,12 +36,6 @@ Binder binder_for(Member *member, const Scope *scope, BoundFunction *function) {
                     .member = member,
                     .scope = scope};
     return binder_enter_function(&outer, function ? function : ARENA_NEW(symbols->arena, BoundFunction));
-}
-
-Binder binder_enter_function(const Binder *binder, BoundFunction *function) {
-    Binder inner = enter_routine(binder, function);
-    declare_parameters(&inner);
-    return inner;
 }
 
 Binder binder_enter_name_scope(const Binder *binder) {
@@ -213,10 +205,13 @@ Bound *binder_read_local(Binder *binder, Local *local) {
     return error ? error : build_read(binder->build, local);
 }
 
+Local *binder_this_local(const Binder *binder) {
+    return binder->in_initializer ? NULL : bound_outermost(binder->build->function)->this_local;
+}
+
 Bound *binder_this(Binder *binder) {
-    const BoundFunction *function = binder->build->function;
-    while (function->outer) function = function->outer;
-    return function->this_local && !binder->in_initializer ? binder_read_local(binder, function->this_local) : NULL;
+    Local *self = binder_this_local(binder);
+    return self ? binder_read_local(binder, self) : NULL;
 }
 
 bool binder_mentions(const Syntax *syntax, SyntaxKind kind) {

@@ -143,7 +143,8 @@ Declared *binder_reserve(Binder *binder, Name name, Span span); // Puts the name
 Local *binder_declare(Binder *binder, Name name, Span span, Type *type);
 Declared *binder_find_local(const Binder *binder, Name name);
 Bound *binder_read_local(Binder *binder, Local *local); // Checks that a nested function may capture it.
-Bound *binder_this(Binder *binder);                     // NULL where there is none.
+Local *binder_this_local(const Binder *binder);         // These two are NULL where there is no `this`.
+Bound *binder_this(Binder *binder);
 
 // Whether the syntax holds a node of that kind, outside any nested function.
 bool binder_mentions(const Syntax *syntax, SyntaxKind kind);
@@ -155,9 +156,12 @@ Bound *bind_operand(Binder *binder, const Syntax *syntax); // A value, but perha
 Bound *bind_value(Binder *binder, const Syntax *syntax);   // A value of its natural type.
 Bound *bind_as(Binder *binder, const Syntax *syntax, Type *type);
 Bound *bind_condition(Binder *binder, const Syntax *syntax);
+Bound *bind_receiver(Binder *binder, const Syntax *syntax); // As `bind_any`, but it may be `base`.
 Bound *bind_constant(Binder *binder, const Syntax *syntax, Type *type);
 Bound *require_value(Binder *binder, Bound *node);
+Bound *mere_value(Binder *binder, Bound *node); // The same value, but nothing that can be assigned.
 Bound *settle(Binder *binder, Bound *node);
+Bound *settle_or(Binder *binder, Bound *node, KnownType if_null); // The literal `null` gets that type.
 
 // ---- constants.c. A folding function returns NULL if its operands are not constants. ----
 
@@ -165,7 +169,6 @@ bool is_constant(const Bound *node);
 __int128 constant_integer(const Bound *constant);
 bool constant_fits(__int128 value, const Type *type);
 void constant_range(const Type *type, __int128 *least, __int128 *most);
-int constant_size(const Type *type); // In bytes, of a built-in number or a bool.
 Bound *default_of(Binder *binder, Type *type);
 bool constants_equal(const Bound *a, const Bound *b);
 Bound *bind_literal(Binder *binder, const Literal *literal);
@@ -209,6 +212,7 @@ Bound *cast(Binder *binder, Bound *value, Type *to);
 Bound *convert_in_mode(Binder *binder, Bound *value, Type *to, Explicitness mode);
 
 Member *user_conversion_find(Binder *binder, Bound *value, Type *from, Type *to, Explicitness mode);
+Type *user_conversion_sole_switchable(Binder *binder, Type *from); // An integer, `char` or `string`; or NULL.
 Bound *user_conversion_apply(Binder *binder, Bound *value, Type *to, Explicitness mode);
 
 // ---- nullable.c ----
@@ -251,10 +255,12 @@ Bound *access_found(Binder *binder, Bound *receiver, MemberList members, const S
 Bound *access_data(Binder *binder, Bound *receiver, Member *member, Bound *arguments); // A field, property or event.
 Bound *access_property(Binder *binder, Bound *receiver, const char *name);             // One that is known to exist.
 Bound *access_methods(Binder *binder, Bound *receiver, Name name, MemberList methods);
+// The receiver of a static member: the type parameter through which a virtual one is reached, or else NULL.
+Bound *static_receiver(Binder *binder, Type *holder, Member *member);
 Bound *report_missing_member(Binder *binder, Bound *receiver, Name name, Span span);
 Bound *report_missing_instance(Binder *binder, Member *member, Span span);
-Bound *protect_receiver(Binder *binder, Bound *receiver,
-                        Member *method); // Copies a readonly struct that it could change.
+// Copies a readonly struct that the method could change.
+Bound *protect_receiver(Binder *binder, Bound *receiver, Member *method);
 
 // ---- overloads.c, betterness.c, inference.c ----
 
@@ -268,6 +274,7 @@ typedef enum {
     MISFIT_ARGUMENT,
     MISFIT_CONSTRAINT,
     MISFIT_STATICNESS,
+    MISFIT_RESULT,
     FITS,
 } Fit;
 
@@ -287,6 +294,7 @@ typedef struct {
     bool is_extension; // The first argument is the receiver.
     bool needs_static, needs_instance;
     bool is_for_delegate; // So there are no default values and no `params`.
+    const Member *invoke; // That delegate's, if its result is known.
 } CallSite;
 
 typedef struct {
@@ -297,7 +305,6 @@ typedef struct {
 
 Resolution overloads_resolve(Binder *binder, const CallSite *site);
 Bound *overloads_report(Binder *binder, const CallSite *site, Resolution resolution, Span span);
-Member *with_type_arguments(Binder *binder, Member *method, TypeList own);
 Type *candidate_parameter_type(Binder *binder, const Candidate *candidate, Member *member, int argument);
 
 // Each is positive if the first is better, negative if the second is, and otherwise zero.
@@ -311,6 +318,8 @@ Type *infer_common_type(Binder *binder, const Bound *values); // NULL if there i
 
 ArgumentList bind_arguments(Binder *binder, const Syntax *arguments);
 ArgumentList arguments_of(Binder *binder, const Bound *values);
+#define ARGUMENTS(binder, ...) arguments_of((binder), BUILD_LIST((binder)->build, __VA_ARGS__))
+#define NO_ARGUMENTS ((ArgumentList){0})
 // One expression for each parameter. What must run beforehand, to keep the written order, is added to `setup`.
 Bound *arguments_complete(Binder *binder, const Candidate *candidate, ArgumentList arguments, Bound **receiver,
                           Bound *setup);
@@ -319,12 +328,12 @@ Bound *arguments_abandon(Binder *binder, ArgumentList arguments); // Declares th
 Bound *bind_default_value(Binder *binder, Member *method, const Parameter *parameter);
 
 Bound *bind_invocation(Binder *binder, const Syntax *syntax);
-Resolution resolve_method_group(Binder *binder, Bound *group,
-                                CallSite *site); // Tries extensions too, and updates the site.
+Resolution resolve_method_group(Binder *binder, Bound *group, CallSite *site); // An extension changes the site.
 Bound *method_group_receiver(Binder *binder, Bound *group, Member *method); // Checks the choice. NULL if it needs none.
 Bound *call_by_name(Binder *binder, Bound *receiver, const char *name, ArgumentList arguments);
-Bound *try_call_by_name(Binder *binder, Bound *receiver, const char *name,
-                        ArgumentList arguments); // NULL if none fits.
+Bound *try_call_by_name(Binder *binder, Bound *receiver, const char *name, ArgumentList arguments); // Or NULL.
+MemberList find_extensions(Binder *binder, const Scope *scope, Name name); // The accessible ones that it brings in.
+bool extension_takes(Binder *binder, Type *receiver, Parameter parameter);
 Bound *call_operator(Binder *binder, Member *method, Type *via, Bound *operands);
 
 // ---- operators.c, operator_resolution.c ----
@@ -333,13 +342,12 @@ typedef struct {
     Type *operands[2]; // The second is NULL for a unary operator.
     Type *result;
     Member *method; // NULL if built in.
-    Type *via;      // The type parameter through which a static abstract one was found.
+    Type *via;      // The operand's type in which that was found.
     bool is_lifted; // The types above are still the plain ones.
 } Signature;
 
 // `right` is NULL for a unary operator. Returns false, having set `is_ambiguous`, unless one signature is best.
 bool operator_resolve(Binder *binder, TokenKind token, Bound *left, Bound *right, Signature *best, bool *is_ambiguous);
-static inline bool operator_compares(Operator op) { return op >= OPERATOR_EQUAL && op <= OPERATOR_GREATER_EQUAL; }
 Type *signature_operand(const Signature *signature, int index); // Lifted, if the signature is.
 Operator operator_of_token(TokenKind token);
 Bound *bind_unary(Binder *binder, const Syntax *syntax);
@@ -352,13 +360,11 @@ Bound *to_condition(Binder *binder, Bound *value);
 
 typedef enum { USE_ASSIGN, USE_INCREMENT, USE_REF, USE_READ_ONLY_REF } VariableUse;
 
-Bound *copy_of(Binder *binder, Bound *variable);
 bool variable_is_read_only(Binder *binder, const Bound *node);
 Bound *require_variable(Binder *binder, Bound *node, VariableUse use);
+Bound *require_repointable(Binder *binder, Bound *node);                       // As the target of `= ref`.
 Bound *reference_to(Binder *binder, Bound *variable, Type *type, RefKind ref); // `type` may be NULL.
 Bound *bind_reference(Binder *binder, const Syntax *syntax, Type *type, RefKind ref);
-RefKind ref_kind_of_type(const Syntax *type);
-RefKind ref_kind_of_modifiers(Modifiers modifiers); // Of an argument or a parameter.
 Bound *bind_declaration(Binder *binder, const Syntax *type, const Syntax *designation);
 Bound *declaration_complete(Binder *binder, Bound *declaration, Type *inferred);
 
@@ -423,14 +429,15 @@ Bound *interpolated_complete(Binder *binder, Bound *pending, Type *type);
 Bound *bind_lambda(Binder *binder, const Syntax *syntax);
 bool lambda_has_parameter_types(const Bound *lambda);
 Type *lambda_result_type(Bound *lambda,
-                         ParameterList parameters); // Given the delegate's parameters. NULL if there is none.
+                         ParameterList parameters); // Given the delegate's. NULL if it has none.
 bool lambda_converts(Binder *binder, Bound *lambda, Type *to);
 Bound *lambda_convert(Binder *binder, Bound *lambda, Type *to); // Reports why not, if it does not.
 bool lambda_report_body(Binder *binder, Bound *lambda);         // Reports errors that it has whatever its type.
 Type *lambda_natural_type(Binder *binder, Bound *lambda);
 
-Member *method_group_select(Binder *binder, Bound *group, Member *invoke); // By the parameters alone; or NULL.
+Member *method_group_select(Binder *binder, Bound *group, const Member *invoke); // By the parameters alone; or NULL.
 bool method_group_converts(Binder *binder, Bound *group, Type *to);
+bool delegate_result_fits(const Member *method, const Member *invoke);
 Bound *method_group_convert(Binder *binder, Bound *group, Type *to);
 Type *function_natural_type(Binder *binder, Bound *function); // Of a lambda or a method group; or NULL.
 Type *delegate_type_for(Binder *binder, ParameterList parameters, Type *result, RefKind ref);
@@ -463,6 +470,7 @@ Bound *discard_value(Binder *binder, const Syntax *expression, Bound *value); //
 
 Bound *bind_locals(Binder *binder, const Syntax *syntax);
 Bound *bind_declarator(Binder *binder, const Syntax *locals, const Syntax *declarator);
+Type *variable_type(Binder *binder, const Syntax *syntax); // NULL for `var`.
 
 Bound *bind_constant_initializer(Binder *binder, Name name, Span span, const Syntax *syntax, Type *type);
 
@@ -493,10 +501,16 @@ Bound *bind_lock(Binder *binder, const Syntax *syntax);
 Bound *dispose_of(Binder *binder, Bound *resource, bool is_async); // NULL if it is not disposable.
 
 Bound *bind_function_body(Binder *binder, const Syntax *body);
+void bind_nested_body(Binder *inner, const Syntax *body); // Gives a lambda or a local function its body.
 Bound *bind_local_function(Binder *binder, const Syntax *syntax);
 void bind_constructor_prologue(Binder *binder, Bound *statements);
 void check_hoistable(Binder *binder);
 void check_parameters(Binder *binder, Member *method);
+
+// ---- query.c ----
+
+Bound *bind_query(Binder *binder, const Syntax *syntax);
+Bound *query_report_source(Binder *binder, const Syntax *method, const Bound *source); // NULL if it is not at fault.
 
 // ---- prompt.c ----
 
@@ -508,6 +522,6 @@ bool name_reaches_earlier_entry(Binder *binder, const Declared *declared, Name n
 
 Binder attribute_binder(Member *member, const Scope *scope); // The member may be NULL.
 void check_obsolete(Binder *binder, Member *member);
-const char *attribute_text(Member *method, const Syntax *attribute,
-                           int position); // That argument, if it is a string.
+const char *attribute_text(Member *member, const Scope *scope, const Syntax *attribute,
+                           int position); // Or NULL.
 void check_attributes(Binder *binder, const Syntax *attributes);

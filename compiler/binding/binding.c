@@ -31,11 +31,16 @@ BoundFunction *binding_bind_method(Member *definition) {
 
 // ---- Constants ----
 
+static int compare_places(const void *wanted, const void *item) {
+    uint32_t a = ((const Member *)wanted)->span.start, b = (*(Member *const *)item)->span.start;
+    return (a > b) - (a < b);
+}
+
 // A member without a value is one more than the one before. The whole run of such members is counted off at once.
 static void count_enum_members(Binder *binder, Member *wanted) {
-    MemberList members = type_fields(wanted->owner);
-    int first = 0;
-    while (members.items[first] != wanted) first++;
+    MemberList members = type_fields(wanted->owner->definition->type);
+    Member **found = bsearch(wanted, members.items, (size_t)members.count, sizeof(Member *), compare_places);
+    int first = (int)(found - members.items);
     while (first > 0 && !member_initializer(members.items[first - 1])) first--;
     const Bound *previous = first ? binding_constant_value(members.items[first - 1]) : NULL;
     for (int i = first; i < members.count && !member_initializer(members.items[i]); i++) {

@@ -6,6 +6,10 @@ static const uint8_t child_counts[] = {
 #undef BOUND
 };
 
+void text_units_append(Arena *arena, TextUnits *units, Text text) {
+    for (int i = 0; i < text.length; i++) VECTOR_PUSH(arena, units, text.units[i]);
+}
+
 size_t bound_size(BoundKind kind) {
     size_t contents = kind == BOUND_LIST ? sizeof(((Bound *)NULL)->list) : child_counts[kind] * sizeof(Bound *);
     return offsetof(Bound, as) + contents;

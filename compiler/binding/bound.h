@@ -37,6 +37,9 @@ typedef enum {
     OPERATOR_NOT,
 } Operator;
 
+static inline bool operator_compares(Operator op) { return op >= OPERATOR_EQUAL && op <= OPERATOR_GREATER_EQUAL; }
+static inline bool operator_short_circuits(Operator op) { return op == OPERATOR_AND_ALSO || op == OPERATOR_OR_ELSE; }
+
 typedef enum {
     BOUND_IS_CHECKED = 1 << 0,
     BOUND_IS_DIRECT = 1 << 1,
@@ -54,10 +57,14 @@ typedef enum {
     BOUND_IS_OUT = 1 << 13,              // On the REF of an `out` argument.
 } BoundFlags;
 
+typedef VECTOR(uint16_t) TextUnits;
+void text_units_append(Arena *arena, TextUnits *units, Text text);
+
 // The node's type says which member holds the value.
 typedef struct {
     bool is_null;
     Bound *interpolation; // For the binder: the PENDING that a `$"..."` was folded from, which converts to more types.
+    TextUnits *growing;   // For the binder: what the text is the start of, if it was joined from others.
     union {
         int64_t integer; // Sign- or zero-extended, as its type is. Also a bool, a char or an enum.
         double real;     // A float's is rounded to one.
@@ -139,6 +146,11 @@ struct BoundFunction {
     int local_count, label_count;
     bool has_errors;
 };
+
+static inline BoundFunction *bound_outermost(BoundFunction *function) {
+    while (function->outer) function = function->outer;
+    return function;
+}
 
 typedef struct {
     Bound **items; // Some may be NULL, unless they are a list's.

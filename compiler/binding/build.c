@@ -5,6 +5,11 @@
 
 static Type *known(Builder *builder, KnownType type) { return type_known(builder->symbols, type); }
 
+Builder builder_for(BoundFunction *function) {
+    Symbols *symbols = function->method->owner->symbols;
+    return (Builder){.symbols = symbols, .arena = symbols->arena, .function = function, .span = function->method->span};
+}
+
 // ---- Nodes and lists. ----
 
 Bound *build_node(Builder *builder, BoundKind kind, Type *type) {
@@ -38,40 +43,31 @@ Bound *build_list_of(Builder *builder, Bound *const *items, int count) {
     return list;
 }
 
-static Bound *node_of(Builder *builder, BoundKind kind, Type *type, Bound *const *children, int count) {
+Bound *build_parent(Builder *builder, BoundKind kind, Type *type, Bound *const *children, int count) {
     Bound *node = build_node(builder, kind, type);
     memcpy(bound_children(node).items, children, (size_t)count * sizeof(Bound *));
     return node;
 }
 
-// A node with its first children, in the order of `bound.def`.
-#define NODE(builder, kind, type, ...)                                                                                 \
-    node_of((builder), BOUND_##kind, (type), (Bound *[]){__VA_ARGS__}, COUNT_OF(((Bound *[]){__VA_ARGS__})))
-
 // ---- Functions, locals and labels. ----
-
-static BoundFunction *outermost(BoundFunction *function) {
-    while (function->outer) function = function->outer;
-    return function;
-}
 
 Local *build_local(Builder *builder, LocalKind kind, Name name, Type *type) {
     Local *local = ARENA_NEW(builder->arena, Local);
     *local = (Local){.kind = kind, .name = name, .type = type, .span = builder->span, .function = builder->function};
-    local->index = outermost(builder->function)->local_count++;
+    local->index = bound_outermost(builder->function)->local_count++;
     return local;
 }
 
 Label *build_label(Builder *builder) {
     Label *label = ARENA_NEW(builder->arena, Label);
-    label->index = outermost(builder->function)->label_count++;
+    label->index = bound_outermost(builder->function)->label_count++;
     return label;
 }
 
 BoundFunction *build_function(Arena *arena, Member *method, BoundFunction *outer) {
     BoundFunction *function = ARENA_NEW(arena, BoundFunction);
     *function = (BoundFunction){.method = method, .outer = outer};
-    Builder builder = {.symbols = method->owner->symbols, .arena = arena, .function = function, .span = method->span};
+    Builder builder = builder_for(function);
     if (!outer && !member_is_static(method)) {
         function->this_local =
             build_local(&builder, LOCAL_THIS, name_of(builder.symbols->names, "this"), method->owner);
@@ -88,10 +84,13 @@ BoundFunction *build_function(Arena *arena, Member *method, BoundFunction *outer
     return function;
 }
 
+Bound *build_unset_temporary(Builder *builder, Type *type) {
+    return build_read(builder, build_local(builder, LOCAL_TEMPORARY, NULL, type));
+}
+
 Bound *build_temporary(Builder *builder, Bound *statements, Bound *value) {
-    Local *local = build_local(builder, LOCAL_TEMPORARY, NULL, value->type);
-    if (value->kind == BOUND_REF) local->ref = REF_MUTABLE;
-    Bound *temporary = build_read(builder, local);
+    Bound *temporary = build_unset_temporary(builder, value->type);
+    if (value->kind == BOUND_REF) temporary->local->ref = REF_MUTABLE;
     build_append(builder, statements, build_assign(builder, temporary, value));
     return temporary;
 }
@@ -111,6 +110,10 @@ Bound *build_integer(Builder *builder, Type *type, int64_t value) {
 Bound *build_int(Builder *builder, int value) { return build_integer(builder, known(builder, KNOWN_INT), value); }
 Bound *build_bool(Builder *builder, bool value) { return build_integer(builder, known(builder, KNOWN_BOOL), value); }
 
+Bound *build_text(Builder *builder, Text text) {
+    return build_constant(builder, known(builder, KNOWN_STRING), (Constant){.text = text});
+}
+
 Bound *build_string(Builder *builder, const char *utf8) {
     int32_t size = (int32_t)strlen(utf8);
     uint16_t *units = ARENA_ARRAY(builder->arena, uint16_t, size);
@@ -120,7 +123,7 @@ Bound *build_string(Builder *builder, const char *utf8) {
         U8_NEXT_OR_FFFD((const uint8_t *)utf8, i, size, character);
         U16_APPEND_UNSAFE(units, length, character);
     }
-    return build_constant(builder, known(builder, KNOWN_STRING), (Constant){.text = {units, length}});
+    return build_text(builder, (Text){units, length});
 }
 
 Bound *build_default(Builder *builder, Type *type) {
@@ -143,69 +146,92 @@ Bound *build_read(Builder *builder, Local *local) {
 }
 
 Bound *build_field(Builder *builder, Bound *receiver, Member *field) {
-    return with_member(NODE(builder, FIELD, field->type, receiver), field);
+    return with_member(BUILD(builder, FIELD, field->type, receiver), field);
 }
 
 Bound *build_element(Builder *builder, Bound *array, Bound *indices) {
-    return NODE(builder, ELEMENT, array->type->element, array, indices);
+    return BUILD(builder, ELEMENT, array->type->element, array, indices);
 }
 
 Bound *build_call(Builder *builder, Bound *receiver, Member *method, Bound *arguments) {
-    return with_member(NODE(builder, CALL, method->type, receiver, arguments), method);
+    return with_member(BUILD(builder, CALL, method->type, receiver, arguments), method);
 }
 
 Bound *build_new(Builder *builder, Member *constructor, Bound *arguments) {
-    return with_member(NODE(builder, NEW, constructor->owner, arguments), constructor);
+    return with_member(BUILD(builder, NEW, constructor->owner, arguments), constructor);
 }
 
 Bound *build_array(Builder *builder, Type *element, Bound *items) {
     Bound *length = build_int(builder, bound_count(items));
-    return NODE(builder, NEW_ARRAY, type_array(element, 1), build_list_of(builder, &length, 1), items);
+    return BUILD(builder, NEW_ARRAY, type_array(element, 1), build_list_of(builder, &length, 1), items);
 }
 
-Bound *build_ref(Builder *builder, Bound *variable) { return NODE(builder, REF, variable->type, variable); }
+Bound *build_ref(Builder *builder, Bound *variable) { return BUILD(builder, REF, variable->type, variable); }
 
 Bound *build_assign(Builder *builder, Bound *target, Bound *value) {
-    return NODE(builder, ASSIGN, target->type, target, value);
+    return BUILD(builder, ASSIGN, target->type, target, value);
 }
 
-Bound *build_not(Builder *builder, Bound *operand) {
-    Bound *node = NODE(builder, UNARY, operand->type, operand);
-    node->op = OPERATOR_NOT;
+Bound *build_declaration(Builder *builder, Local *local, Bound *value) {
+    Bound *assign = build_assign(builder, build_read(builder, local), value);
+    assign->flags = BOUND_IS_DECLARATION;
+    return assign;
+}
+
+Bound *build_value_of(Builder *builder, Bound *variable) { return BUILD(builder, COPY, variable->type, variable); }
+
+Bound *build_unary(Builder *builder, Operator op, Bound *operand) {
+    Bound *node = BUILD(builder, UNARY, operand->type, operand);
+    node->op = op;
     return node;
 }
 
+Bound *build_not(Builder *builder, Bound *operand) { return build_unary(builder, OPERATOR_NOT, operand); }
+
 Bound *build_binary(Builder *builder, Operator op, Bound *left, Bound *right) {
-    bool is_comparison = op >= OPERATOR_EQUAL && op <= OPERATOR_GREATER_EQUAL;
-    Bound *node = NODE(builder, BINARY, is_comparison ? known(builder, KNOWN_BOOL) : left->type, left, right);
+    Bound *node = BUILD(builder, BINARY, operator_compares(op) ? known(builder, KNOWN_BOOL) : left->type, left, right);
     node->op = op;
     return node;
 }
 
 Bound *build_conditional(Builder *builder, Bound *condition, Bound *then, Bound *otherwise) {
-    return NODE(builder, CONDITIONAL, then->type, condition, then, otherwise);
+    return BUILD(builder, CONDITIONAL, then->type, condition, then, otherwise);
 }
 
 Bound *build_convert(Builder *builder, Bound *operand, Type *type) {
-    return operand->type == type ? operand : NODE(builder, CONVERT, type, operand);
+    return operand->type == type ? operand : BUILD(builder, CONVERT, type, operand);
+}
+
+Bound *build_sure_convert(Builder *builder, Bound *operand, Type *type) {
+    Bound *converted = build_convert(builder, operand, type);
+    if (converted != operand) converted->flags = BOUND_IS_IMPLICIT;
+    return converted;
+}
+
+Bound *build_combine(Builder *builder, bool is_adding, Bound *left, Bound *right) {
+    Type *base = known(builder, KNOWN_DELEGATE);
+    Bound *operands =
+        BUILD_LIST(builder, build_sure_convert(builder, left, base), build_sure_convert(builder, right, base));
+    Bound *combined = build_invoke_static(builder, base, is_adding ? "Combine" : "Remove", operands);
+    return build_convert(builder, combined, left->type);
 }
 
 Bound *build_is_null(Builder *builder, Bound *operand) {
-    return NODE(builder, IS_NULL, known(builder, KNOWN_BOOL), operand);
+    return BUILD(builder, IS_NULL, known(builder, KNOWN_BOOL), operand);
 }
 
 Bound *build_is_type(Builder *builder, Bound *operand, Type *tested) {
-    Bound *node = NODE(builder, IS_TYPE, known(builder, KNOWN_BOOL), operand);
+    Bound *node = BUILD(builder, IS_TYPE, known(builder, KNOWN_BOOL), operand);
     node->tested = tested;
     return node;
 }
 
 Bound *build_sequence(Builder *builder, Bound *statements, Bound *value) {
-    return bound_count(statements) ? NODE(builder, SEQUENCE, value->type, statements, value) : value;
+    return bound_count(statements) ? BUILD(builder, SEQUENCE, value->type, statements, value) : value;
 }
 
 Bound *build_throw(Builder *builder, Bound *exception) {
-    return NODE(builder, THROW, known(builder, KNOWN_VOID), exception);
+    return BUILD(builder, THROW, known(builder, KNOWN_VOID), exception);
 }
 
 // ---- Statements. ----
@@ -215,18 +241,22 @@ static Bound *with_label(Bound *node, Label *label) {
     return node;
 }
 
-Bound *build_block(Builder *builder, Bound *statements) { return NODE(builder, BLOCK, NULL, statements); }
+Bound *build_block(Builder *builder, Bound *statements) { return BUILD(builder, BLOCK, NULL, statements); }
 
 Bound *build_if(Builder *builder, Bound *condition, Bound *then, Bound *otherwise) {
-    return NODE(builder, IF, NULL, condition, then, otherwise);
+    return BUILD(builder, IF, NULL, condition, then, otherwise);
 }
 
 Bound *build_place(Builder *builder, Label *label) { return with_label(build_node(builder, BOUND_LABEL, NULL), label); }
 Bound *build_goto(Builder *builder, Label *label) { return with_label(build_node(builder, BOUND_GOTO, NULL), label); }
-Bound *build_return(Builder *builder, Bound *value) { return NODE(builder, RETURN, NULL, value); }
+Bound *build_return(Builder *builder, Bound *value) { return BUILD(builder, RETURN, NULL, value); }
+
+Bound *build_goto_if(Builder *builder, Bound *condition, Label *label) {
+    return build_if(builder, condition, build_goto(builder, label), NULL);
+}
 
 Bound *build_try_finally(Builder *builder, Bound *body, Bound *finally) {
-    return NODE(builder, TRY, NULL, body, NULL, finally);
+    return BUILD(builder, TRY, NULL, body, NULL, finally);
 }
 
 // ---- Calls by name. ----
@@ -276,8 +306,5 @@ Bound *build_invoke_static(Builder *builder, Type *type, const char *name, Bound
 
 Bound *build_invoke_generic(Builder *builder, Type *type, const char *name, Type *type_argument, Bound *arguments) {
     Member *method = find_method(builder, type, name, 1, arguments);
-    TypeList type_arguments = {0};
-    VECTOR_EACH (argument, method->owner->arguments) VECTOR_PUSH(builder->arena, &type_arguments, argument);
-    VECTOR_PUSH(builder->arena, &type_arguments, type_argument);
-    return build_call(builder, NULL, member_instantiate(method->definition, type_arguments), arguments);
+    return build_call(builder, NULL, member_with_arguments(method, (TypeList){&type_argument, 1, 0}), arguments);
 }

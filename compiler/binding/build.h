@@ -11,8 +11,15 @@ typedef struct {
     Span span;
 } Builder;
 
+Builder builder_for(BoundFunction *function);
+
 Bound *build_node(Builder *builder, BoundKind kind, Type *type); // With no children yet; a LIST is empty.
 Bound *build_copy(Builder *builder, const Bound *node); // Shallow, keeping the span; a list gets its own items.
+
+// A node with its first children, in the order of `bound.def`.
+#define BUILD(builder, kind, type, ...)                                                                                \
+    build_parent((builder), BOUND_##kind, (type), (Bound *[]){__VA_ARGS__}, COUNT_OF(((Bound *[]){__VA_ARGS__})))
+Bound *build_parent(Builder *builder, BoundKind kind, Type *type, Bound *const *children, int count);
 
 // A list of the items that are not NULL.
 #define BUILD_LIST(builder, ...)                                                                                       \
@@ -28,12 +35,14 @@ Label *build_label(Builder *builder);
 
 // Appends `temporary = value` to the statements and returns the temporary, which is a ref local if the value is a REF.
 Bound *build_temporary(Builder *builder, Bound *statements, Bound *value);
+Bound *build_unset_temporary(Builder *builder, Type *type);
 
 Bound *build_constant(Builder *builder, Type *type, Constant value);
 Bound *build_integer(Builder *builder, Type *type, int64_t value);
 Bound *build_int(Builder *builder, int value);
 Bound *build_bool(Builder *builder, bool value);
 Bound *build_string(Builder *builder, const char *utf8);
+Bound *build_text(Builder *builder, Text text);
 Bound *build_default(Builder *builder, Type *type); // A CONSTANT, if the type has one.
 Bound *build_read(Builder *builder, Local *local);
 Bound *build_field(Builder *builder, Bound *receiver, Member *field);
@@ -43,21 +52,25 @@ Bound *build_new(Builder *builder, Member *constructor, Bound *arguments);
 Bound *build_array(Builder *builder, Type *element, Bound *items);
 Bound *build_ref(Builder *builder, Bound *variable);
 Bound *build_assign(Builder *builder, Bound *target, Bound *value);
+Bound *build_declaration(Builder *builder, Local *local, Bound *value); // The ASSIGN that gives it its first value.
+Bound *build_value_of(Builder *builder, Bound *variable);               // The COPY.
+Bound *build_unary(Builder *builder, Operator op, Bound *operand);
 Bound *build_not(Builder *builder, Bound *operand);
 Bound *build_binary(Builder *builder, Operator op, Bound *left, Bound *right);
 Bound *build_conditional(Builder *builder, Bound *condition, Bound *then, Bound *otherwise); // Typed as `then`.
-Bound *build_convert(Builder *builder, Bound *operand,
-                     Type *type); // Unchecked; the operand itself if it has that type.
+Bound *build_convert(Builder *builder, Bound *operand, Type *type);      // Unchecked. It may be the operand itself.
+Bound *build_sure_convert(Builder *builder, Bound *operand, Type *type); // The same, where it cannot fail.
+Bound *build_combine(Builder *builder, bool is_adding, Bound *left, Bound *right); // Delegates' `+` or `-`.
 Bound *build_is_null(Builder *builder, Bound *operand);
 Bound *build_is_type(Builder *builder, Bound *operand, Type *tested);
-Bound *build_sequence(Builder *builder, Bound *statements,
-                      Bound *value); // The value itself if there are no statements.
+Bound *build_sequence(Builder *builder, Bound *statements, Bound *value); // Just the value, with no statements.
 Bound *build_throw(Builder *builder, Bound *exception);
 
 Bound *build_block(Builder *builder, Bound *statements);
 Bound *build_if(Builder *builder, Bound *condition, Bound *then, Bound *otherwise);
 Bound *build_place(Builder *builder, Label *label); // The LABEL statement.
 Bound *build_goto(Builder *builder, Label *label);
+Bound *build_goto_if(Builder *builder, Bound *condition, Label *label);
 Bound *build_return(Builder *builder, Bound *value);
 Bound *build_try_finally(Builder *builder, Bound *body, Bound *finally);
 

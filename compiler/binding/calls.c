@@ -1,25 +1,25 @@
 // Calls: of methods, extension methods, local functions, delegates and operators.
 #include "compiler/binding/binder.h"
 
-static bool has_own_instance(Binder *binder, Type *holder) {
-    const BoundFunction *function = binder->build->function;
-    while (function->outer) function = function->outer;
-    return function->this_local && !binder->in_initializer && holder == binder_own_type(binder);
+MemberList find_extensions(Binder *binder, const Scope *scope, Name name) {
+    MemberList all = scope_extensions_here(scope, name), accessible = {0};
+    VECTOR_EACH (method, all)
+        if (binder_can_access(binder, method, NULL)) VECTOR_PUSH(binder->arena, &accessible, method);
+    return accessible;
 }
 
 // Nearer scopes are tried first, and the first in which something fits decides.
 static Resolution resolve_extensions(Binder *binder, Bound *group, CallSite *site, Resolution instance) {
-    CallSite extended = {
-        .type_arguments = site->type_arguments, .is_extension = true, .is_for_delegate = site->is_for_delegate};
+    CallSite extended = {.type_arguments = site->type_arguments,
+                         .is_extension = true,
+                         .is_for_delegate = site->is_for_delegate,
+                         .invoke = site->invoke};
     VECTOR_PUSH(binder->arena, &extended.arguments, (Argument){.value = group->as.method_group.receiver});
     VECTOR_EACH (argument, site->arguments) VECTOR_PUSH(binder->arena, &extended.arguments, argument);
 
     Resolution failure = instance;
     for (const Scope *scope = binder->scope; scope; scope = scope->outer) {
-        MemberList found = scope_extensions_here(scope, group->pending->name);
-        extended.members = (MemberList){0};
-        VECTOR_EACH (method, found)
-            if (binder_can_access(binder, method, NULL)) VECTOR_PUSH(binder->arena, &extended.members, method);
+        extended.members = find_extensions(binder, scope, group->pending->name);
         if (!extended.members.count) continue;
         Resolution resolution = overloads_resolve(binder, &extended);
         bool is_decided = resolution.best || resolution.rival;
@@ -38,7 +38,8 @@ Resolution resolve_method_group(Binder *binder, Bound *group, CallSite *site) {
     site->members = methods->methods;
     site->type_arguments = methods->type_arguments;
     if (receiver && receiver->kind == BOUND_TYPE)
-        site->needs_static = !methods->is_implicit || !has_own_instance(binder, receiver->type);
+        site->needs_static =
+            !methods->is_implicit || !binder_this_local(binder) || receiver->type != binder_own_type(binder);
     else
         site->needs_instance = receiver && !methods->is_implicit;
 
@@ -60,10 +61,7 @@ Bound *method_group_receiver(Binder *binder, Bound *group, Member *method) {
     check_obsolete(binder, method);
     if (!receiver) return NULL;
     if (!member_is_static(method)) return receiver->kind == BOUND_TYPE ? binder_this(binder) : receiver;
-    if (!member_is_virtual(method)) return NULL;
-    return receiver->type->kind == TYPE_PARAMETER
-               ? receiver
-               : binder_error(binder, group->span, ERROR_STATIC_ABSTRACT_NEEDS_TYPE_PARAMETER, member_display(method));
+    return static_receiver(binder, receiver->type, method);
 }
 
 // A call to such a method is left out, with its arguments.
@@ -71,7 +69,7 @@ static bool is_omitted(Binder *binder, Member *method) {
     if (member_has(method, MODIFIER_PARTIAL) && !binding_has_body(method)) return true;
     const Syntax *conditional = attribute_find(method->attributes, "Conditional");
     if (!conditional) return false;
-    const char *symbol = attribute_text(method, conditional, 0);
+    const char *symbol = attribute_text(method, method->scope, conditional, 0);
     return symbol && !source_defines(source_at(binder->symbols->sources, binder->build->span.start), symbol);
 }
 
@@ -105,6 +103,8 @@ static Bound *call_group(Binder *binder, Bound *group, ArgumentList arguments, S
     CallSite site = {.arguments = arguments};
     Resolution resolution = resolve_method_group(binder, group, &site);
     if (resolution.best) return complete_call(binder, group, &site, resolution.best);
+    Bound *error = query_report_source(binder, group->pending->syntax, group->as.method_group.receiver);
+    if (error) return error;
     if (resolution.closest) return overloads_report(binder, &site, resolution, name_span);
     report_missing_member(binder, group->as.method_group.receiver, group->pending->name, name_span);
     return arguments_abandon(binder, arguments);
@@ -131,7 +131,7 @@ Bound *try_call_by_name(Binder *binder, Bound *receiver, const char *name, Argum
 
 static Member *checked_variant(Binder *binder, Member *method) {
     if (binder->overflow != OVERFLOW_CHECKED) return method;
-    Name name = binder_name(binder, arena_format(binder->arena, "op_Checked%s", method->name + strlen("op_")));
+    Name name = member_operator_name(binder->symbols, method->syntax->token, method->parameters.count, true);
     MemberList variants = type_members_named(method->owner, name);
     VECTOR_EACH (variant, variants) {
         bool is_same = type_same(variant->type, method->type) && variant->parameters.count == method->parameters.count;
@@ -142,15 +142,16 @@ static Member *checked_variant(Binder *binder, Member *method) {
     return method;
 }
 
+// `via` is the type of the operand that led to it.
 Bound *call_operator(Binder *binder, Member *method, Type *via, Bound *operands) {
     method = checked_variant(binder, method);
+    Bound *receiver = static_receiver(binder, via, method);
+    if (receiver && is_error(receiver)) return receiver;
     Bound *arguments = build_list(binder->build);
     BOUND_EACH (operand, operands)
         build_append(binder->build, arguments,
                      argument_pass(binder, operand, &method->parameters.items[operand_index]));
-    Bound *call =
-        build_call(binder->build, via && member_is_virtual(method) ? build_node(binder->build, BOUND_TYPE, via) : NULL,
-                   method, arguments);
+    Bound *call = build_call(binder->build, receiver, method, arguments);
     return type_is(method->owner, KNOWN_DECIMAL) ? fold_decimal(call, arguments) : call;
 }
 
@@ -159,6 +160,7 @@ static Bound *bind_nameof(Binder *binder, const Syntax *operand) {
         return binder_error(binder, operand->span, ERROR_NAMELESS_EXPRESSION);
     Binder inner = *binder;
     inner.in_nameof = true;
+    inner.scope = scope_for_naming(binder->scope, operand);
     Bound *named = bind_any(&inner, operand);
     return is_error(named) ? named : build_string(binder->build, operand->name);
 }
@@ -169,12 +171,15 @@ static bool is_nameof(Binder *binder, const Syntax *syntax) {
            syntax_count(syntax->as.invocation.arguments) == 1 && !name_is_declared(binder, target);
 }
 
+static Bound *bind_invoked(Binder *binder, const Syntax *target) {
+    if (target->kind == SYNTAX_NAME) return bind_name(binder, target, true);
+    return target->kind == SYNTAX_MEMBER ? bind_member_access(binder, target, true) : bind_any(binder, target);
+}
+
 static Bound *bind_callee(Binder *binder, const Syntax *target) {
     Span call = binder->build->span;
     binder->build->span = target->span;
-    Bound *callee = target->kind == SYNTAX_NAME     ? bind_name(binder, target, true)
-                    : target->kind == SYNTAX_MEMBER ? bind_member_access(binder, target, true)
-                                                    : bind_any(binder, target);
+    Bound *callee = bind_invoked(binder, target);
     binder->build->span = call;
     if (callee->kind == BOUND_TYPE)
         return binder_error(binder, target->span, ERROR_NOT_INVOCABLE, type_display(callee->type));

@@ -24,37 +24,47 @@ static bool is_mutable_interface(const Type *type) {
 }
 
 static bool is_read_only_interface(const Type *type) {
-    return type_is(type, KNOWN_ENUMERABLE) || type_is(type, KNOWN_READ_ONLY_COLLECTION_INTERFACE) ||
-           type_is(type, KNOWN_READ_ONLY_LIST_INTERFACE);
+    return type_is_array_interface(type) && !is_mutable_interface(type);
 }
 
 // The method that the type's [CollectionBuilder] names, which makes one from a span; or NULL.
 static Member *builder_method(Binder *binder, Type *type) {
-    const Syntax *attribute = type->definition ? type_attribute(type, "CollectionBuilder") : NULL;
+    const Syntax *attribute = type_attribute(type, "CollectionBuilder");
     if (!attribute || syntax_count(attribute->as.attribute.arguments) != 2) return NULL;
     const Scope *scope = type_parts(type).items[0].scope;
     const Syntax *holder = syntax_at(attribute->as.attribute.arguments, 0)->as.argument.value;
-    const Constant *name = binding_attribute_argument(scope, attribute, NULL, 1);
+    const char *name = attribute_text(NULL, scope, attribute, 1);
     if (holder->kind != SYNTAX_TYPEOF || !name) return NULL;
     Type *owner = scope_resolve_type(scope, holder->as.type_of.type, binder->diagnostics);
-    MemberList methods = type_members_named(owner, binder_name(binder, text_to_utf8(binder->arena, name->text, NULL)));
-    VECTOR_EACH (method, methods)
-        if (member_is_static(method) && method->arity == type->arguments.count && method->parameters.count == 1 &&
-            type_is(method->parameters.items[0].type, KNOWN_READ_ONLY_SPAN))
-            return with_type_arguments(binder, method, type->arguments);
+    MemberList methods = type_members_named(owner, binder_name(binder, name));
+    VECTOR_EACH (method, methods) {
+        if (!member_is_static(method) || member_is_virtual(method) || !binder_can_access(binder, method, NULL))
+            continue;
+        if (method->arguments.count != type->arguments.count || method->arity != type->arguments.count) continue;
+        if (method->parameters.count != 1 || method->parameters.items[0].ref) continue;
+        if (type_is(method->parameters.items[0].type, KNOWN_READ_ONLY_SPAN))
+            return member_with_arguments(method, type->arguments);
+    }
     return NULL;
+}
+
+static bool can_create_empty(Binder *binder, Type *type) {
+    if (type_is_value(type)) return true;
+    if (type->kind == TYPE_PARAMETER) return (type_constraints(type).flags & MODIFIER_NEW) != 0;
+    MemberList constructors = type_members_named(type, binder_name(binder, ".ctor"));
+    VECTOR_EACH (constructor, constructors)
+        if (!constructor->parameters.count || parameter_default(constructor->parameters.items[0])) return true;
+    return false;
 }
 
 Type *collection_element_type(Binder *binder, Type *type) {
     if (type->kind == TYPE_ARRAY) return type->rank == 1 ? type->element : NULL;
-    if (type_is_span(type) || type_is(type, KNOWN_LIST) || is_mutable_interface(type) || is_read_only_interface(type))
+    if (type_is_span(type) || type_is(type, KNOWN_LIST) || type_is_array_interface(type))
         return type_first_argument(type);
     Member *builder = builder_method(binder, type);
     if (builder) return type_first_argument(builder->parameters.items[0].type);
-    bool can_create = type_is_value(type) || (type->kind == TYPE_CLASS && type_member(type, ".ctor", 0)) ||
-                      (type->kind == TYPE_PARAMETER && (type_constraints(type).flags & MODIFIER_NEW));
-    return can_create && type_is_subtype(type, known(binder, KNOWN_UNTYPED_ENUMERABLE)) ? enumerated_type(binder, type)
-                                                                                        : NULL;
+    bool is_enumerable = type_is_subtype(type, known(binder, KNOWN_UNTYPED_ENUMERABLE));
+    return is_enumerable && can_create_empty(binder, type) ? enumerated_type(binder, type) : NULL;
 }
 
 bool collection_converts(Binder *binder, Bound *collection, Type *to) {
@@ -66,9 +76,10 @@ bool collection_converts(Binder *binder, Bound *collection, Type *to) {
 
 static Bound *add_item(Binder *binder, Bound *collection, Bound *item, Type *element) {
     Builder *build = binder->build;
-    if (!is_pending(item, PENDING_SPREAD))
-        return call_by_name(binder, collection, "Add",
-                            arguments_of(binder, BUILD_LIST(build, convert(binder, item, element))));
+    if (!is_pending(item, PENDING_SPREAD)) {
+        if (!converts(binder, item, element)) return convert(binder, item, element); // Says why not.
+        return call_by_name(binder, collection, "Add", ARGUMENTS(binder, item));
+    }
     Enumeration enumeration;
     if (!enumeration_begin(binder, bound_at(item->as.pending_node.parts, 0), false, &enumeration))
         return binder_failed(binder);
@@ -90,16 +101,12 @@ static Bound *create_by_adding(Binder *binder, Type *type, Type *element, const 
 
 static Bound *create_in_place(Binder *binder, Type *type, Type *element, const Bound *items) {
     Builder *build = binder->build;
+    if (!bound_count(items) && type_is_span(type)) return build_default(build, type);
     if (!bound_count(items))
-        return type_is_span(type)
-                   ? build_default(build, type)
-                   : build_invoke_generic(build, known(binder, KNOWN_ARRAY), "Empty", element, build_list(build));
+        return build_invoke_generic(build, known(binder, KNOWN_ARRAY), "Empty", element, build_list(build));
     Bound *values = build_list(build);
     BOUND_EACH (item, items) build_append(build, values, convert(binder, item, element));
-    if (!type_is_span(type)) return build_array(build, element, values);
-    Bound *buffer = build_node(build, BOUND_BUFFER, type);
-    buffer->as.buffer.items = values;
-    return buffer;
+    return type_is_span(type) ? BUILD(build, BUFFER, type, values) : build_array(build, element, values);
 }
 
 // Whoever gets a read-only interface must not be able to cast it back to an array.
@@ -114,7 +121,12 @@ Bound *collection_create(Binder *binder, Type *type, const Bound *items) {
     Type *element = collection_element_type(binder, type);
     if (!element) return binder_failed(binder);
     Member *builder = builder_method(binder, type);
+    if (!builder && type_attribute(type, "CollectionBuilder"))
+        return binder_error(binder, binder->build->span, ERROR_NO_COLLECTION_BUILDER, type_display(type));
     if (builder) {
+        if (!type_check_constraints(builder->definition->arguments, builder->arguments, 0, binder->diagnostics,
+                                    binder->build->span))
+            return binder_failed(binder);
         Bound *span = collection_create(binder, builder->parameters.items[0].type, items);
         return convert(binder, build_call(binder->build, NULL, builder, BUILD_LIST(binder->build, span)), type);
     }
@@ -125,6 +137,6 @@ Bound *collection_create(Binder *binder, Type *type, const Bound *items) {
 
     Type *built = is_contiguous || is_mutable_interface(type) ? type_known_of(KNOWN_LIST, element) : type;
     Bound *collection = create_by_adding(binder, built, element, items, is_counted);
-    return expose(binder, is_contiguous ? call_by_name(binder, collection, "ToArray", (ArgumentList){0}) : collection,
-                  type);
+    if (is_contiguous) collection = call_by_name(binder, collection, "ToArray", NO_ARGUMENTS);
+    return expose(binder, collection, type);
 }

@@ -15,18 +15,14 @@ static bool can_extend(Binder *binder, const Member *method, Type *receiver) {
     Type *wanted = method->parameters.items[0].type;
     if (!wanted->is_open) return type_converts(binder, receiver, wanted);
     if (!wanted->definition) return wanted->kind == TYPE_PARAMETER || wanted->kind == receiver->kind;
-    VECTOR_EACH (interface, type_interfaces(receiver))
-        if (interface->definition == wanted->definition) return true;
-    for (Type *base = receiver; base; base = type_base(base))
-        if (base->definition == wanted->definition) return true;
-    return false;
+    return type_descends_from(receiver, wanted->definition);
 }
 
 static bool is_extension_of(Binder *binder, Type *receiver, Name name) {
     for (const Scope *scope = binder->scope; scope; scope = scope->outer) {
-        MemberList methods = scope_extensions_here(scope, name);
+        MemberList methods = find_extensions(binder, scope, name);
         VECTOR_EACH (method, methods)
-            if (binder_can_access(binder, method, NULL) && can_extend(binder, method, receiver)) return true;
+            if (can_extend(binder, method, receiver)) return true;
     }
     return false;
 }

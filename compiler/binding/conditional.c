@@ -5,11 +5,14 @@ static Type *natural_type(Binder *binder, Bound *then, Bound *otherwise) {
     bool to_then = then->type && converts(binder, otherwise, then->type);
     bool to_otherwise = otherwise->type && converts(binder, then, otherwise->type);
     if (to_then && to_otherwise) return infer_common_type(binder, BUILD_LIST(binder->build, then, otherwise));
-    return to_then ? then->type : to_otherwise ? otherwise->type : NULL;
+    if (to_then) return then->type;
+    return to_otherwise ? otherwise->type : NULL;
 }
 
 static Bound *bind_ref_conditional(Binder *binder, Bound *condition, const Syntax *then, const Syntax *otherwise) {
     if (then->kind != otherwise->kind) return binder_error(binder, binder->build->span, ERROR_CONDITIONAL_MIXES_REF);
+    if (binder_mentions(then, SYNTAX_AWAIT) || binder_mentions(otherwise, SYNTAX_AWAIT))
+        return binder_error(binder, binder->build->span, ERROR_REF_CONDITIONAL_AWAITS);
     Bound *first = bind_reference(binder, then->as.ref.operand, NULL, REF_READONLY);
     Bound *second =
         bind_reference(binder, otherwise->as.ref.operand, is_error(first) ? NULL : first->type, REF_READONLY);

@@ -8,17 +8,7 @@ bool is_constant(const Bound *node) {
     return node->kind == BOUND_CONSTANT || (node->flags & BOUND_IS_DECIMAL_CONSTANT);
 }
 
-static int bit_width(const Type *type) {
-    static const int widths[] = {[KNOWN_BOOL] = 1,   [KNOWN_CHAR] = 16,   [KNOWN_SBYTE] = 8, [KNOWN_BYTE] = 8,
-                                 [KNOWN_SHORT] = 16, [KNOWN_USHORT] = 16, [KNOWN_INT] = 32,  [KNOWN_UINT] = 32,
-                                 [KNOWN_NINT] = 64,  [KNOWN_NUINT] = 64,  [KNOWN_LONG] = 64, [KNOWN_ULONG] = 64};
-    return widths[type->known];
-}
-
-int constant_size(const Type *type) {
-    if (type_is(type, KNOWN_DECIMAL)) return 16;
-    return type_is_floating(type) ? (type_is(type, KNOWN_FLOAT) ? 4 : 8) : (bit_width(type) + 7) / 8;
-}
+static int bit_width(const Type *type) { return type_is(type, KNOWN_BOOL) ? 1 : 8 * type_size(type); }
 
 Bound *default_of(Binder *binder, Type *type) {
     if (type->kind == TYPE_ERROR) return binder_failed(binder);
@@ -26,14 +16,9 @@ Bound *default_of(Binder *binder, Type *type) {
     return type_is(type, KNOWN_DECIMAL) ? fold_decimal(node, NULL) : node;
 }
 
-static bool is_signed(const Type *type) {
-    KnownType kind = type->known;
-    return kind == KNOWN_SBYTE || kind == KNOWN_SHORT || kind == KNOWN_INT || kind == KNOWN_NINT || kind == KNOWN_LONG;
-}
-
 void constant_range(const Type *type, __int128 *least, __int128 *most) {
     __int128 size = (__int128)1 << bit_width(type);
-    *least = is_signed(type) ? -size / 2 : 0;
+    *least = type_is_signed(type) ? -size / 2 : 0;
     *most = *least + size - 1;
 }
 
@@ -151,7 +136,7 @@ Bound *bind_literal(Binder *binder, const Literal *literal) {
     case LITERAL_FLOAT: return real_constant(binder, known(binder, KNOWN_FLOAT), literal->real);
     case LITERAL_DOUBLE: return real_constant(binder, known(binder, KNOWN_DOUBLE), literal->real);
     case LITERAL_DECIMAL: return decimal_literal(binder, literal->digits);
-    case LITERAL_STRING: return build_constant(build, known(binder, KNOWN_STRING), (Constant){.text = literal->text});
+    case LITERAL_STRING: return build_text(build, literal->text);
     case LITERAL_UTF8: return utf8_literal(binder, literal->text);
     }
     UNREACHABLE();
@@ -178,12 +163,14 @@ Bound *fold_unary(Binder *binder, Operator op, const Bound *operand) {
     return checked_constant(binder, operand->type, -constant_integer(operand));
 }
 
+// With a NaN, none of the three holds.
 static Bound *fold_comparison(Binder *binder, Operator op, bool less, bool equal, bool greater) {
-    bool result = op == OPERATOR_NOT_EQUAL ? !equal
-                  : equal ? op == OPERATOR_EQUAL || op == OPERATOR_LESS_EQUAL || op == OPERATOR_GREATER_EQUAL
-                  : less  ? op == OPERATOR_LESS || op == OPERATOR_LESS_EQUAL
-                          : greater && (op == OPERATOR_GREATER || op == OPERATOR_GREATER_EQUAL);
-    return build_bool(binder->build, result);
+    const bool results[] = {
+        [OPERATOR_EQUAL] = equal,     [OPERATOR_NOT_EQUAL] = !equal,
+        [OPERATOR_LESS] = less,       [OPERATOR_LESS_EQUAL] = less || equal,
+        [OPERATOR_GREATER] = greater, [OPERATOR_GREATER_EQUAL] = greater || equal,
+    };
+    return build_bool(binder->build, results[op]);
 }
 
 static Bound *fold_reals(Binder *binder, Operator op, Type *type, double a, double b) {
@@ -234,15 +221,26 @@ static bool is_constant_text(const Bound *node) {
     return node->kind == BOUND_CONSTANT && (node->constant->is_null || type_is(node->type, KNOWN_STRING));
 }
 
+// A chain of `+` appends to one buffer, so that it does not copy its start again at each step.
 Bound *fold_concat(Binder *binder, const Bound *left, const Bound *right) {
+    enum { LONGEST_TEXT = 1 << 24 };
     if (!is_constant_text(left) || !is_constant_text(right)) return NULL;
-    Text a = left->constant->text;
-    Text b = right->constant->text;
-    uint16_t *units = ARENA_ARRAY(binder->arena, uint16_t, a.length + b.length);
-    if (a.length) memcpy(units, a.units, 2 * (size_t)a.length);
-    if (b.length) memcpy(units + a.length, b.units, 2 * (size_t)b.length);
-    return build_constant(binder->build, known(binder, KNOWN_STRING), (Constant){.text = {units, a.length + b.length}});
+    Text first = left->constant->text, second = right->constant->text;
+    if (first.length + second.length > LONGEST_TEXT)
+        return binder_error(binder, binder->build->span, ERROR_NOT_SUPPORTED,
+                            arena_format(binder->arena, "a constant of more than %d characters", LONGEST_TEXT));
+    TextUnits *units = left->constant->growing;
+    if (!units || units->count != first.length) {
+        units = ARENA_NEW(binder->arena, TextUnits);
+        text_units_append(binder->arena, units, first);
+    }
+    text_units_append(binder->arena, units, second);
+    return build_constant(binder->build, known(binder, KNOWN_STRING),
+                          (Constant){.growing = units, .text = {units->items, units->count}});
 }
+
+// A NaN or a huge number gives one that no type can hold.
+static __int128 whole_part(double real) { return (__int128)(fabs(real) < 0x1p100 ? real : 0x1p100); }
 
 Bound *fold_numeric_conversion(Binder *binder, const Bound *operand, Type *type) {
     if (operand->kind != BOUND_CONSTANT) return NULL;
@@ -252,9 +250,8 @@ Bound *fold_numeric_conversion(Binder *binder, const Bound *operand, Type *type)
     if (type_is_floating(type))
         return real_constant(binder, type, from_real ? real : (double)constant_integer(operand));
 
-    bool is_huge = from_real && !(fabs(real) < 0x1p100);
-    __int128 value = is_huge ? 0 : from_real ? (__int128)real : constant_integer(operand);
-    if (!is_huge && constant_fits(value, type_enum_underlying(type))) return wrapped_constant(binder, type, value);
+    __int128 value = from_real ? whole_part(real) : constant_integer(operand);
+    if (constant_fits(value, type_enum_underlying(type))) return wrapped_constant(binder, type, value);
     if (binder->overflow == OVERFLOW_UNCHECKED) return wrapped_constant(binder, type, from_real ? 0 : value);
     return binder_error(binder, binder->build->span, ERROR_CONSTANT_CAST_OVERFLOWS, type_display(type));
 }

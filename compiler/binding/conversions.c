@@ -42,14 +42,17 @@ static bool constant_narrows(const Bound *value, Type *to) {
     return may_narrow(value->type, to) && constant_fits(value->constant->integer, to);
 }
 
+static bool reads_as(Type *from, Type *to) {
+    return type_same(from, to) || (type_is_reference(from) && type_is_subtype(from, to));
+}
+
 static bool converts_to_span(Type *from, Type *to) {
     if (!type_is_span(to)) return false;
     Type *element = type_first_argument(to);
     bool is_read_only = type_is(to, KNOWN_READ_ONLY_SPAN);
     if (from->kind == TYPE_ARRAY && from->rank == 1)
-        return type_same(from->element, element) ||
-               (is_read_only && type_is_reference(from->element) && type_is_subtype(from->element, element));
-    if (type_is(from, KNOWN_SPAN)) return is_read_only && type_same(type_first_argument(from), element);
+        return is_read_only ? reads_as(from->element, element) : type_same(from->element, element);
+    if (type_is_span(from)) return is_read_only && reads_as(type_first_argument(from), element);
     return is_read_only && type_is(from, KNOWN_STRING) && type_is(element, KNOWN_CHAR);
 }
 
@@ -59,28 +62,40 @@ static bool is_upcast(Type *from, Type *to) {
     return type_is_subtype(type_without_nullable(from), to);
 }
 
+static bool is_downcast(Type *from, Type *to);
+
+static bool casts_by_reference(Type *from, Type *to) {
+    return type_is_reference(from) && type_is_reference(to) && (is_upcast(from, to) || is_downcast(from, to));
+}
+
+// Through variance, one delegate can be of two instantiations.
+static bool delegates_overlap(Type *from, Type *to) {
+    if (from->definition != to->definition) return false;
+    VECTOR_EACH (parameter, from->definition->type->arguments) {
+        Type *source = from->arguments.items[parameter_index], *target = to->arguments.items[parameter_index];
+        if (parameter->variance == MODIFIER_OUT && casts_by_reference(source, target)) continue;
+        if (parameter->variance == MODIFIER_IN && type_is_reference(source) && type_is_reference(target)) continue;
+        if (!type_same(source, target)) return false;
+    }
+    return true;
+}
+
+// Whether one is an array, and the other an array or its interface, with elements that could be the same objects.
+static bool arrays_overlap(Type *from, Type *to) {
+    if (from->kind == TYPE_ARRAY && to->kind == TYPE_ARRAY)
+        return from->rank == to->rank && casts_by_reference(from->element, to->element);
+    if (from->rank == 1 && type_is_array_interface(to))
+        return casts_by_reference(from->element, type_first_argument(to));
+    return to->rank == 1 && type_is_array_interface(from) && casts_by_reference(type_first_argument(from), to->element);
+}
+
 // Whether some value of `from` could turn out to be a `to`.
 static bool is_downcast(Type *from, Type *to) {
     if (type_is(from, KNOWN_VOID) || type_is_ref_struct(from) || type_is_ref_struct(to)) return false;
     if (is_upcast(to, from)) return true;
-    if (from->kind == TYPE_INTERFACE && (to->kind == TYPE_PARAMETER || !type_is_sealed(to)) && to->kind != TYPE_ARRAY)
-        return true;
-    if (to->kind == TYPE_INTERFACE && (from->kind == TYPE_PARAMETER || !type_is_sealed(from)) &&
-        from->kind != TYPE_ARRAY)
-        return true;
-
-    bool has_array = from->kind == TYPE_ARRAY || to->kind == TYPE_ARRAY;
-    if (from->kind == TYPE_DELEGATE) return from->definition == to->definition && from->is_open;
-    if (!has_array || (from->kind == to->kind && from->rank != to->rank)) return false;
-    Type *elements[2] = {from, to};
-    for (int i = 0; i < 2; i++) {
-        Type *type = elements[i];
-        bool is_list = type->kind == TYPE_INTERFACE && type->arguments.count == 1;
-        if (type->kind != TYPE_ARRAY && !is_list) return false;
-        elements[i] = is_list ? type_first_argument(type) : type->element;
-        if (!type_is_reference(elements[i])) return false;
-    }
-    return is_upcast(elements[0], elements[1]) || is_downcast(elements[0], elements[1]);
+    if (from->kind == TYPE_INTERFACE && !type_is_sealed(to)) return true;
+    if (to->kind == TYPE_INTERFACE && !type_is_sealed(from)) return true;
+    return from->kind == TYPE_DELEGATE ? delegates_overlap(from, to) : arrays_overlap(from, to);
 }
 
 bool could_be_instance(Binder *binder, Type *from, Type *to) {
@@ -144,14 +159,8 @@ static bool takes_target_type(Binder *binder, Bound *value, Type *to) {
     case PENDING_COLLECTION: return collection_converts(binder, value, type_without_nullable(to));
     case PENDING_CONDITIONAL:
     case PENDING_SWITCH: return all_convert(binder, value->as.pending_node.parts, to);
-    case PENDING_DECLARATION:
-    case PENDING_INTERPOLATED:
-    case PENDING_LAMBDA:
-    case PENDING_TUPLE:
-    case PENDING_SPREAD:
-    case PENDING_METHODS: return false;
+    default: return false;
     }
-    UNREACHABLE();
 }
 
 // Sets `mode` to IMPLICIT if no more than that is needed.
@@ -200,12 +209,14 @@ static Type *decimal_counterpart(Binder *binder, Type *type) {
 
 static Bound *convert_number(Binder *binder, Bound *value, Type *to) {
     if (type_same(value->type, to)) return value;
-    if (type_is(to, KNOWN_DECIMAL))
-        return call_library_conversion(binder, to,
-                                       convert_number(binder, value, decimal_counterpart(binder, value->type)), to);
-    if (type_is(value->type, KNOWN_DECIMAL))
-        return convert_number(binder,
-                              call_library_conversion(binder, value->type, value, decimal_counterpart(binder, to)), to);
+    if (type_is(to, KNOWN_DECIMAL)) {
+        value = convert_number(binder, value, decimal_counterpart(binder, value->type));
+        return call_library_conversion(binder, to, value, to);
+    }
+    if (type_is(value->type, KNOWN_DECIMAL)) {
+        value = call_library_conversion(binder, value->type, value, decimal_counterpart(binder, to));
+        return convert_number(binder, value, to);
+    }
     Bound *folded = fold_numeric_conversion(binder, value, to);
     if (folded) return folded;
     Bound *node = build_convert(binder->build, value, to);
@@ -223,8 +234,14 @@ static Bound *convert_nullable(Binder *binder, Bound *value, Type *to, Explicitn
 }
 
 static Bound *convert_to_span(Binder *binder, Bound *value, Type *to) {
-    if (value->type->kind != TYPE_ARRAY) return call_library_conversion(binder, value->type, value, to);
-    return call_library_conversion(binder, to, convert(binder, value, type_array(type_first_argument(to), 1)), to);
+    Type *from = value->type, *element = type_first_argument(to);
+    if (from->kind == TYPE_ARRAY)
+        return call_library_conversion(binder, to, convert(binder, value, type_array(element, 1)), to);
+    if (!type_is_span(from) || type_same(type_first_argument(from), element))
+        return call_library_conversion(binder, from, value, to);
+    value = convert(binder, value, type_known_of(KNOWN_READ_ONLY_SPAN, type_first_argument(from)));
+    return build_invoke_generic(binder->build, to, "CastUp", type_first_argument(from),
+                                BUILD_LIST(binder->build, value));
 }
 
 static Bound *convert_function(Binder *binder, Bound *function, Type *to) {
@@ -257,14 +274,8 @@ Bound *pending_complete(Binder *binder, Bound *value, Type *to) {
     case PENDING_COLLECTION: return convert(binder, collection_create(binder, plain, value->as.pending_node.parts), to);
     case PENDING_CONDITIONAL: return conditional_complete(binder, value, to);
     case PENDING_SWITCH: return switch_expression_complete(binder, value, to);
-    case PENDING_DECLARATION:
-    case PENDING_INTERPOLATED:
-    case PENDING_LAMBDA:
-    case PENDING_TUPLE:
-    case PENDING_SPREAD:
-    case PENDING_METHODS: break;
+    default: UNREACHABLE();
     }
-    UNREACHABLE();
 }
 
 // Where the value has parts, converting them one by one finds the one at fault.
@@ -272,11 +283,9 @@ static Bound *report_pending(Binder *binder, Bound *value, Type *to) {
     Type *plain = type_without_nullable(to);
     if (is_function(value) && to->kind == TYPE_DELEGATE) return convert_function(binder, value, to);
     if (is_function(value) && type_is(to, KNOWN_OBJECT)) return settle(binder, value);
-    if (is_function(value))
-        return binder_error(binder, value->span,
-                            value->kind == BOUND_METHOD_GROUP ? ERROR_METHOD_GROUP_TO_NON_DELEGATE
-                                                              : ERROR_LAMBDA_TO_NON_DELEGATE,
-                            type_display(to));
+    if (value->kind == BOUND_METHOD_GROUP)
+        return binder_error(binder, value->span, ERROR_METHOD_GROUP_TO_NON_DELEGATE, type_display(to));
+    if (is_function(value)) return binder_error(binder, value->span, ERROR_LAMBDA_TO_NON_DELEGATE, type_display(to));
     if (is_pending(value, PENDING_COLLECTION) && !collection_element_type(binder, plain))
         return binder_error(binder, value->span, ERROR_NOT_A_COLLECTION_TYPE, type_display(to));
     if (!is_pending(value, PENDING_TUPLE)) return pending_complete(binder, value, to);
@@ -314,9 +323,7 @@ static Bound *report_no_conversion(Binder *binder, Bound *value, Type *to, Expli
 static Bound *convert_subtype(Binder *binder, Bound *value, Type *to, Explicitness mode) {
     if (value->kind == BOUND_CONSTANT && value->constant->is_null && type_is_reference(to))
         return with_type(binder, value, to);
-    Bound *node = build_convert(binder->build, value, to);
-    if (mode == IMPLICIT) node->flags |= BOUND_IS_IMPLICIT;
-    return node;
+    return mode == IMPLICIT ? build_sure_convert(binder->build, value, to) : build_convert(binder->build, value, to);
 }
 
 static Bound *apply(Binder *binder, Bound *value, Type *to, Explicitness mode) {

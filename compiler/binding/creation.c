@@ -49,7 +49,7 @@ static Bound *create_type_parameter(Binder *binder, Type *type, ArgumentList arg
     if (!(type_constraints(type).flags & MODIFIER_NEW) && !type_is_value(type))
         return binder_error(binder, span, ERROR_NEW_NEEDS_CONSTRAINT, type->name);
     if (arguments.count) return binder_error(binder, span, ERROR_NEW_PARAMETER_WITH_ARGUMENTS, type->name);
-    Type *helper = type_library(binder->symbols, "System.Runtime.CompilerServices", "Synthesised", 0);
+    Type *helper = type_helper(binder->symbols, "Synthesised");
     return build_invoke_generic(binder->build, helper, "New", type, build_list(binder->build));
 }
 
@@ -59,9 +59,8 @@ static Bound *create_instance(Binder *binder, Type *type, ArgumentList arguments
     if (type->kind == TYPE_DELEGATE) return create_delegate(binder, type, arguments);
     if (type->kind == TYPE_PARAMETER) return create_type_parameter(binder, type, arguments);
     if (!type->definition) return binder_error(binder, span, ERROR_CANNOT_CREATE, type_display(type));
-    if (type->definition->modifiers & MODIFIER_STATIC)
-        return binder_error(binder, span, ERROR_NEW_STATIC_CLASS, type_display(type));
-    if (type->kind == TYPE_INTERFACE || (type->definition->modifiers & MODIFIER_ABSTRACT))
+    if (type_has(type, MODIFIER_STATIC)) return binder_error(binder, span, ERROR_NEW_STATIC_CLASS, type_display(type));
+    if (type->kind == TYPE_INTERFACE || type_has(type, MODIFIER_ABSTRACT))
         return binder_error(binder, span, ERROR_NEW_ABSTRACT, type_display(type));
     if (type_is_value(type) && !arguments.count && !type_member(type, ".ctor", 0)) return default_of(binder, type);
     return call_constructor(binder, type, arguments, NULL, span);
@@ -95,14 +94,13 @@ Bound *bind_new(Binder *binder, const Syntax *syntax) {
 }
 
 static Bound *bind_anonymous_member(Binder *binder, const Syntax *item, Name *names, int index) {
-    bool is_named =
-        item->kind == SYNTAX_ASSIGNMENT && item->token == TOKEN_EQUAL && item->as.assignment.left->kind == SYNTAX_NAME;
-    Name name = names[index] = is_named ? item->as.assignment.left->name : tuple_inferred_name(item);
+    bool is_named = syntax_assigned_name(item) != NULL;
+    Name name = names[index] = is_named ? syntax_assigned_name(item) : tuple_inferred_name(item);
     if (!name) return binder_error(binder, item->span, ERROR_ANONYMOUS_MEMBER_NAMELESS);
     for (int i = 0; i < index; i++)
         if (names[i] == name) return binder_error(binder, item->span, ERROR_ANONYMOUS_MEMBER_REPEATED, name);
     Bound *value = bind_operand(binder, is_named ? item->as.assignment.right : item);
-    if (is_null_literal(value) || type_is(value->type, KNOWN_VOID) || (value->type && type_is_ref_struct(value->type)))
+    if (is_null_literal(value) || type_is(value->type, KNOWN_VOID) || type_is_ref_struct(value->type))
         return binder_error(binder, item->span, ERROR_ANONYMOUS_MEMBER_TYPE, binder_describe(value));
     return settle(binder, value);
 }
@@ -132,9 +130,8 @@ static Bound *anonymous_with(Binder *binder, Bound *original, const Syntax *init
         if (member->kind == MEMBER_PROPERTY)
             build_append(binder->build, values, access_data(binder, original, member, NULL));
     SYNTAX_EACH (item, initializer->as.initializer.items) {
-        if (item->kind != SYNTAX_ASSIGNMENT || item->as.assignment.left->kind != SYNTAX_NAME)
-            return binder_error(binder, item->span, ERROR_INVALID_MEMBER_INITIALIZER);
-        Name name = item->as.assignment.left->name;
+        Name name = syntax_assigned_name(item);
+        if (!name) return binder_error(binder, item->span, ERROR_INVALID_MEMBER_INITIALIZER);
         Bound **slot = NULL;
         BOUND_EACH (value, values)
             if (value->kind == BOUND_PROPERTY && value->member->name == name) slot = &values->list.items[value_index];
@@ -151,7 +148,7 @@ Bound *bind_with(Binder *binder, const Syntax *syntax) {
     if (type->definition && type->definition->is_anonymous)
         return anonymous_with(binder, copy, syntax->as.with.initializer);
     if (!is_error(copy) && !type_is_value(type)) {
-        Bound *clone = try_call_by_name(binder, copy, "<Clone>$", (ArgumentList){0});
+        Bound *clone = try_call_by_name(binder, copy, "<Clone>$", NO_ARGUMENTS);
         copy = clone ? cast(binder, clone, type)
                      : binder_error(binder, copy->span, ERROR_WITH_NEEDS_RECORD, type_display(type));
     }

@@ -75,6 +75,8 @@ static Bound *take_apart(Binder *binder, Bound *node, Bound *target, Bound *valu
     BOUND_EACH (item, target) {
         Bound *result =
             take_apart(binder, node, item, parts ? bound_at(parts, item_index) : binder_failed(binder), needs_result);
+        if (needs_result && type_is_ref_struct(result->type))
+            result = binder_error(binder, build->span, ERROR_REF_STRUCT_IN_TUPLE, type_display(result->type));
         has_failed |= is_error(result);
         build_append(build, results, result);
         VECTOR_PUSH(binder->arena, &types, result->type);
@@ -85,10 +87,8 @@ static Bound *take_apart(Binder *binder, Bound *node, Bound *target, Bound *valu
 
 Bound *deconstruct_into(Binder *binder, Bound *targets, Bound *value, bool needs_result) {
     Builder *build = binder->build;
-    Bound *node = build_node(build, BOUND_DECONSTRUCT, known(binder, KNOWN_VOID));
-    node->as.deconstruct.targets = build_list(build);
-    node->as.deconstruct.statements = build_list(build);
-    node->as.deconstruct.values = build_list(build);
+    Bound *node =
+        BUILD(build, DECONSTRUCT, known(binder, KNOWN_VOID), build_list(build), build_list(build), build_list(build));
     Bound *result = take_apart(binder, node, targets, value, needs_result);
     return needs_result && !is_error(result) ? build_sequence(build, BUILD_LIST(build, node), result) : result;
 }

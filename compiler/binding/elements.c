@@ -49,6 +49,19 @@ static Bound *offset_of(Binder *binder, Bound *index, Bound *length) {
     return is_from_end->constant->integer ? build_binary(binder->build, OPERATOR_SUBTRACT, length, value) : value;
 }
 
+static const char *slicer_name(const Type *type) { return type_is(type, KNOWN_STRING) ? "Substring" : "Slice"; }
+
+// Whether the type has such a member whose parameters are exactly so many of `int`.
+static bool takes_ints(Binder *binder, Type *type, const char *name, int count) {
+    MemberList members = lookup_members(binder, type, binder_name(binder, name), false);
+    VECTOR_EACH (member, members) {
+        bool fits = member->parameters.count == count && !member_is_static(member);
+        VECTOR_EACH (parameter, member->parameters) fits &= type_is(parameter.type, KNOWN_INT) && !parameter.ref;
+        if (fits) return true;
+    }
+    return false;
+}
+
 static Bound *slice(Binder *binder, Bound *receiver, Bound *range, Bound *length, Bound *setup) {
     Builder *build = binder->build;
     bool is_written = range->kind == BOUND_NEW && bound_count(range->as.new_object.arguments) == 2;
@@ -61,8 +74,7 @@ static Bound *slice(Binder *binder, Bound *receiver, Bound *range, Bound *length
         ends[i] = build_temporary(build, setup, offset_of(binder, index, length));
     }
     Bound *operands = BUILD_LIST(build, ends[0], build_binary(build, OPERATOR_SUBTRACT, ends[1], ends[0]));
-    return try_call_by_name(binder, receiver, type_is(receiver->type, KNOWN_STRING) ? "Substring" : "Slice",
-                            arguments_of(binder, operands));
+    return call_by_name(binder, receiver, slicer_name(receiver->type), arguments_of(binder, operands));
 }
 
 // Returns NULL unless the one argument is an `Index` or a `Range`, and the receiver has what that takes.
@@ -72,24 +84,23 @@ static Bound *try_countable(Binder *binder, Bound *receiver, ArgumentList argume
     if (!position || !(type_is(position->type, KNOWN_INDEX) || type_is(position->type, KNOWN_RANGE))) return NULL;
     Member *length_property = countable_length(binder, receiver->type);
     if (!length_property) return NULL;
+    bool is_range = type_is(position->type, KNOWN_RANGE);
+    bool is_array = receiver->type->kind == TYPE_ARRAY;
+    const char *needed = is_range ? slicer_name(receiver->type) : "this[]";
+    if (!is_array && !takes_ints(binder, receiver->type, needed, is_range ? 2 : 1)) return NULL;
+
     position = settle(binder, position);
-    if (type_is(position->type, KNOWN_RANGE) && receiver->type->kind == TYPE_ARRAY) {
-        Type *helpers = type_library(binder->symbols, "System.Runtime.CompilerServices", "RuntimeHelpers", 0);
+    if (is_range && is_array) {
+        Type *helpers = type_helper(binder->symbols, "RuntimeHelpers");
         return build_invoke_generic(build, helpers, "GetSubArray", receiver->type->element,
                                     BUILD_LIST(build, receiver, position));
     }
     Bound *setup = build_list(build);
     receiver = evaluate_receiver(binder, receiver, setup);
     Bound *length = require_value(binder, access_data(binder, receiver, length_property, NULL));
-    Bound *result = NULL;
-    if (type_is(position->type, KNOWN_RANGE))
-        result = slice(binder, receiver, position, length, setup);
-    else
-        result = access_element(
-            binder, receiver,
-            arguments_of(binder,
-                         BUILD_LIST(build, build_temporary(build, setup, offset_of(binder, position, length)))));
-    return result ? build_sequence(build, setup, result) : NULL;
+    if (is_range) return build_sequence(build, setup, slice(binder, receiver, position, length, setup));
+    Bound *offset = build_temporary(build, setup, offset_of(binder, position, length));
+    return build_sequence(build, setup, access_element(binder, receiver, ARGUMENTS(binder, offset)));
 }
 
 static Bound *access_array(Binder *binder, Bound *array, ArgumentList arguments) {
@@ -127,7 +138,7 @@ Bound *access_element(Binder *binder, Bound *receiver, ArgumentList arguments) {
 
 Bound *bind_element_access(Binder *binder, const Syntax *syntax) {
     if (!syntax->as.element.target) return binder_error(binder, syntax->span, ERROR_NOT_AN_EXPRESSION);
-    Bound *receiver = bind_operand(binder, syntax->as.element.target);
+    Bound *receiver = require_value(binder, bind_receiver(binder, syntax->as.element.target));
     if (is_function(receiver) || is_null_literal(receiver))
         receiver = binder_error(binder, syntax->span, ERROR_NOT_INDEXABLE, binder_describe(receiver));
     receiver = settle(binder, receiver);

@@ -1,6 +1,5 @@
 // The way into expressions: a dispatch on their syntax, and the steps from "anything" down to "a typed value".
 #include "compiler/binding/binder.h"
-#include "compiler/binding/query.h"
 
 static Bound *bind_this(Binder *binder, const Syntax *syntax) {
     Bound *self = binder_this(binder);
@@ -18,12 +17,22 @@ static Bound *bind_this(Binder *binder, const Syntax *syntax) {
     return node;
 }
 
+Bound *bind_receiver(Binder *binder, const Syntax *syntax) {
+    return syntax->kind == SYNTAX_BASE ? bind_this(binder, syntax) : bind_any(binder, syntax);
+}
+
+Bound *mere_value(Binder *binder, Bound *node) {
+    return bound_is_variable(node) || node->kind == BOUND_PROPERTY ? build_value_of(binder->build, node) : node;
+}
+
 static Bound *bind_cast(Binder *binder, const Syntax *syntax) {
     Type *type = binder_type(binder, syntax->as.cast.type);
     Bound *operand = bind_operand(binder, syntax->as.cast.operand);
+    if (type_has(type, MODIFIER_STATIC))
+        return binder_error(binder, syntax->span, ERROR_CAST_TO_STATIC, type_display(type));
     Bound *result = build_copy(binder->build, cast(binder, operand, type));
     result->span = syntax->span;
-    return bound_is_variable(result) ? copy_of(binder, result) : result;
+    return mere_value(binder, result);
 }
 
 static Bound *bind_as_type(Binder *binder, const Syntax *syntax) {
@@ -48,25 +57,24 @@ static Bound *bind_as_type(Binder *binder, const Syntax *syntax) {
         return build_sequence(
             build, setup, build_conditional(build, test, build_convert(build, box, type), build_default(build, type)));
     }
-    Bound *node = build_node(build, BOUND_AS_TYPE, type);
-    node->as.as_type.operand = operand;
-    return node;
+    return BUILD(build, AS_TYPE, type, operand);
 }
 
 static Bound *bind_typeof(Binder *binder, const Syntax *type) {
     Bound *node = build_node(binder->build, BOUND_TYPEOF, known(binder, KNOWN_TYPE));
-    node->tested = binder_type(binder, type);
-    if (binder_mentions(type, SYNTAX_OMITTED)) node->flags |= BOUND_IS_UNBOUND;
+    Binder naming = *binder;
+    naming.scope = scope_for_naming(binder->scope, type);
+    node->tested = binder_type(&naming, type);
+    if (naming.scope->allows_unbound) node->flags |= BOUND_IS_UNBOUND;
     return node;
 }
 
 static Bound *bind_sizeof(Binder *binder, const Syntax *syntax) {
     Type *type = type_enum_underlying(binder_type(binder, syntax->as.size_of.type));
     if (type->kind == TYPE_ERROR) return binder_failed(binder);
-    bool is_native = type_is(type, KNOWN_NINT) || type_is(type, KNOWN_NUINT);
-    if (is_native || !(type_is_numeric(type) || type_is(type, KNOWN_BOOL)))
+    if (type_is_native(type) || !(type_is_numeric(type) || type_is(type, KNOWN_BOOL)))
         return binder_error(binder, syntax->span, ERROR_SIZE_NOT_PREDEFINED, type_display(type));
-    return build_int(binder->build, constant_size(type));
+    return build_int(binder->build, type_size(type));
 }
 
 static Bound *bind_default(Binder *binder, const Syntax *syntax) {
@@ -90,8 +98,8 @@ static Bound *bind_by_kind(Binder *binder, const Syntax *syntax) {
     case SYNTAX_NULLABLE_TYPE:
     case SYNTAX_TUPLE_TYPE: return build_node(binder->build, BOUND_TYPE, binder_type(binder, syntax));
     case SYNTAX_INTERPOLATED: return bind_interpolated(binder, syntax);
-    case SYNTAX_THIS:
-    case SYNTAX_BASE: return bind_this(binder, syntax);
+    case SYNTAX_THIS: return bind_this(binder, syntax);
+    case SYNTAX_BASE: return binder_error(binder, syntax->span, ERROR_BASE_AS_VALUE);
     case SYNTAX_PARENTHESIZED: return bind_any(binder, syntax->as.parenthesized.operand);
     case SYNTAX_TUPLE: return bind_tuple(binder, syntax);
     case SYNTAX_INVOCATION: return bind_invocation(binder, syntax);
@@ -120,7 +128,7 @@ static Bound *bind_by_kind(Binder *binder, const Syntax *syntax) {
     case SYNTAX_NEW_ANONYMOUS: return bind_anonymous_object(binder, syntax);
     case SYNTAX_COLLECTION: return bind_collection(binder, syntax);
     case SYNTAX_LAMBDA: return bind_lambda(binder, syntax);
-    case SYNTAX_QUERY: return bind_any(binder, query_translate(binder->symbols, syntax));
+    case SYNTAX_QUERY: return bind_query(binder, syntax);
     case SYNTAX_DECLARATION: return binder_error(binder, syntax->span, ERROR_MISPLACED_DECLARATION);
     case SYNTAX_INITIALIZER: return binder_error(binder, syntax->span, ERROR_MISPLACED_ARRAY_INITIALIZER);
     default: return binder_error(binder, syntax->span, ERROR_NOT_AN_EXPRESSION);
@@ -185,11 +193,11 @@ static Bound *report_typeless(Binder *binder, Bound *node) {
         return binder_error(binder, node->span, ERROR_NO_CONDITIONAL_TYPE, binder_describe(bound_at(arms, 0)),
                             binder_describe(bound_at(arms, 1)));
     }
-    DiagnosticKind kind = is_pending(node, PENDING_DEFAULT)      ? ERROR_DEFAULT_NEEDS_TYPE
-                          : is_pending(node, PENDING_NEW)        ? ERROR_NEW_NEEDS_TYPE
-                          : is_pending(node, PENDING_COLLECTION) ? ERROR_COLLECTION_NEEDS_TYPE
-                          : is_pending(node, PENDING_SWITCH)     ? ERROR_NO_SWITCH_TYPE
-                                                                 : ERROR_NO_TYPE;
+    DiagnosticKind kind = ERROR_NO_TYPE;
+    if (is_pending(node, PENDING_DEFAULT)) kind = ERROR_DEFAULT_NEEDS_TYPE;
+    if (is_pending(node, PENDING_NEW)) kind = ERROR_NEW_NEEDS_TYPE;
+    if (is_pending(node, PENDING_COLLECTION)) kind = ERROR_COLLECTION_NEEDS_TYPE;
+    if (is_pending(node, PENDING_SWITCH)) kind = ERROR_NO_SWITCH_TYPE;
     return binder_error(binder, node->span, kind, binder_describe(node));
 }
 
@@ -203,6 +211,10 @@ Bound *settle(Binder *binder, Bound *node) {
     if (is_error(node)) return binder_failed(binder);
     return is_pending(node, PENDING_TUPLE) ? tuple_convert(binder, node, node->type, IMPLICIT)
                                            : pending_complete(binder, node, node->type);
+}
+
+Bound *settle_or(Binder *binder, Bound *node, KnownType if_null) {
+    return is_null_literal(node) ? convert(binder, node, known(binder, if_null)) : settle(binder, node);
 }
 
 Bound *bind_operand(Binder *binder, const Syntax *syntax) { return require_value(binder, bind_any(binder, syntax)); }

@@ -10,9 +10,8 @@ static Type *yielded_type(Binder *binder, const Member *method) {
         return type_first_argument(type);
     if (type_is(type, KNOWN_UNTYPED_ENUMERABLE) || type_is(type, KNOWN_UNTYPED_ENUMERATOR))
         return known(binder, KNOWN_OBJECT);
-    return type->kind == TYPE_ERROR
-               ? type
-               : binder_error(binder, method->span, ERROR_NOT_AN_ITERATOR_TYPE, type_display(type))->type;
+    if (type->kind == TYPE_ERROR) return type;
+    return binder_error(binder, method->span, ERROR_NOT_AN_ITERATOR_TYPE, type_display(type))->type;
 }
 
 // Sets what `return` and `yield return` convert to.
@@ -32,6 +31,10 @@ Bound *bind_function_body(Binder *binder, const Syntax *body) {
     return type_is(binder->routine->result, KNOWN_VOID) ? bind_effect(binder, body) : bind_return(binder, body, true);
 }
 
+void bind_nested_body(Binder *inner, const Syntax *body) {
+    inner->build->function->body = binder_block(inner, BUILD_LIST(inner->build, bind_function_body(inner, body)));
+}
+
 // The frame of an iterator or an async function moves to the heap, where no reference into a stack may go.
 // An async method or local function has been checked with its declaration.
 void check_hoistable(Binder *binder) {
@@ -40,9 +43,8 @@ void check_hoistable(Binder *binder) {
     if (is_async ? method->role != ROLE_LAMBDA : !binder->build->function->yield_type) return;
     VECTOR_EACH (parameter, binder->build->function->parameters) {
         if (!parameter->ref && !type_is_ref_struct(parameter->type)) continue;
-        DiagnosticKind kind = is_async ? (parameter->ref ? ERROR_ASYNC_REF_PARAMETER : ERROR_ASYNC_REF_STRUCT_PARAMETER)
-                              : parameter->ref ? ERROR_ITERATOR_REF_PARAMETER
-                                               : ERROR_ITERATOR_REF_STRUCT_PARAMETER;
+        DiagnosticKind kind = parameter->ref ? ERROR_ITERATOR_REF_PARAMETER : ERROR_ITERATOR_REF_STRUCT_PARAMETER;
+        if (is_async) kind = parameter->ref ? ERROR_ASYNC_REF_PARAMETER : ERROR_ASYNC_REF_STRUCT_PARAMETER;
         binder_error(binder, parameter->span, kind, member_display(method), type_display(parameter->type));
     }
 }
@@ -50,9 +52,8 @@ void check_hoistable(Binder *binder) {
 void check_parameters(Binder *binder, Member *method) {
     check_attributes(binder, method->attributes);
     VECTOR_EACH (parameter, method->parameters) {
-        if (!parameter.syntax) continue;
-        check_attributes(binder, parameter.syntax->as.parameter.attributes);
-        if (parameter.syntax->as.parameter.value) bind_default_value(binder, method, &parameter);
+        check_attributes(binder, parameter_attributes(parameter));
+        if (parameter_default(parameter)) bind_default_value(binder, method, &parameter);
     }
 }
 
@@ -63,8 +64,7 @@ Bound *bind_local_function(Binder *binder, const Syntax *syntax) {
     BoundFunction *function = build_function(binder->arena, method, binder->build->function);
     Binder inner = binder_enter_function(binder, function);
     inner.scope = method->scope;
-    function->body =
-        binder_block(&inner, BUILD_LIST(inner.build, bind_function_body(&inner, syntax->as.function.body)));
+    bind_nested_body(&inner, syntax->as.function.body);
     check_parameters(&inner, method);
     check_hoistable(&inner);
     Bound *node = build_node(binder->build, BOUND_LOCAL_FUNCTION, NULL);
@@ -73,10 +73,6 @@ Bound *bind_local_function(Binder *binder, const Syntax *syntax) {
 }
 
 // ---- Constructors ----
-
-static bool is_primary(const Member *constructor) {
-    return constructor->syntax && constructor->syntax->kind == SYNTAX_TYPE;
-}
 
 static Bound *own_field(Binder *binder, Member *field) {
     Local *self = binder->build->function->this_local;
@@ -92,7 +88,7 @@ static void initialize_fields(Binder *binder, Bound *statements) {
         if (!value || member_has(field, MODIFIER_CONST) || member_is_static(field) != member_is_static(constructor))
             continue;
         Binder outer = *binder;
-        if (!is_primary(constructor)) outer.locals = NULL;
+        if (!member_is_primary_constructor(constructor)) outer.locals = NULL;
         Binder inner = binder_enter_scope(&outer);
         inner.member = field;
         inner.scope = field->scope;
@@ -136,12 +132,12 @@ void bind_constructor_prologue(Binder *binder, Bound *statements) {
     Member *constructor = binder_method(binder);
     Type *owner = constructor->owner;
     const Syntax *syntax = constructor->syntax;
-    bool may_chain = syntax && !is_primary(constructor) && !member_is_static(constructor);
+    bool may_chain = syntax && !member_is_primary_constructor(constructor) && !member_is_static(constructor);
     const Syntax *chain = may_chain ? syntax->as.constructor.initializer : NULL;
-    const Syntax *arguments = chain                               ? chain->as.invocation.arguments
-                              : syntax && is_primary(constructor) ? syntax->as.type.base_arguments
-                                                                  : NULL;
-    Span span = chain ? chain->span : arguments ? arguments->span : constructor->span;
+    const Syntax *arguments = chain ? chain->as.invocation.arguments : NULL;
+    if (member_is_primary_constructor(constructor)) arguments = syntax->as.type.base_arguments;
+    const Syntax *written = chain ?: arguments;
+    Span span = written ? written->span : constructor->span;
 
     // A struct's `this()` may mean no constructor at all.
     bool is_own = chain && chain->as.invocation.target->kind == SYNTAX_THIS;
@@ -149,7 +145,7 @@ void bind_constructor_prologue(Binder *binder, Bound *statements) {
         build_append(binder->build, statements, chain_to(binder, owner, arguments, span));
         return;
     }
-    if (is_primary(constructor)) capture_parameters(binder, statements);
+    if (member_is_primary_constructor(constructor)) capture_parameters(binder, statements);
     // Beside a primary constructor, another gets this far only if it is a record's copy constructor, or in error.
     bool skips_primary = may_chain && !is_own && type_primary_constructor(owner);
     if (!member_is_copy_constructor(constructor) && !skips_primary) initialize_fields(binder, statements);

@@ -58,10 +58,8 @@ static void infer_element(Inference *inference, Type *actual, Type *declared, Bo
 static void infer_arguments(Inference *inference, Type *actual, Type *declared, BoundSense sense) {
     VECTOR_EACH (argument, actual->arguments) {
         Modifiers variance = actual->definition->type->arguments.items[argument_index]->variance;
-        BoundSense inner = sense == EXACT || !variance ? EXACT
-                           : variance == MODIFIER_OUT  ? sense
-                           : sense == LOWER            ? UPPER
-                                                       : LOWER;
+        BoundSense inner = variance ? sense : EXACT;
+        if (variance == MODIFIER_IN && sense != EXACT) inner = sense == LOWER ? UPPER : LOWER;
         Type *parameter = declared->arguments.items[argument_index];
         if (sense == LOWER && (is_nullable(actual) || type_is_tuple(actual)))
             infer(inference, argument, parameter, LOWER);

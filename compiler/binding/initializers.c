@@ -10,8 +10,7 @@ static bool is_member_initializer(const Syntax *item) {
 // Whether one of the first `count` items sets that member.
 static bool initializes(const Syntax *items, int count, Name name) {
     for (int i = 0; i < count; i++)
-        if (is_member_initializer(syntax_at(items, i)) && syntax_at(items, i)->as.assignment.left->name == name)
-            return true;
+        if (syntax_assigned_name(syntax_at(items, i)) == name) return true;
     return false;
 }
 
@@ -79,7 +78,7 @@ void bind_initializer(Binder *binder, Bound *object, const Syntax *initializer, 
     Span outer = binder->build->span;
     SYNTAX_EACH (item, items) {
         binder->build->span = item->span;
-        Name name = is_member_initializer(item) ? item->as.assignment.left->name : NULL;
+        Name name = syntax_assigned_name(item);
         if (!sets_members)
             add_element(binder, object, item, statements);
         else if (!is_member_initializer(item))

@@ -35,7 +35,7 @@ Bound *bind_interpolated(Binder *binder, const Syntax *syntax) {
     if (has_failed) return binder_failed(binder);
     Bound *pending = binder_pending(binder, PENDING_INTERPOLATED, syntax, known(binder, KNOWN_STRING), values);
     Bound *folded = is_constant_text ? try_concatenate(binder, parts, values) : NULL;
-    if (!folded) return pending;
+    if (!folded || is_error(folded)) return folded ?: pending;
     return build_constant(binder->build, folded->type,
                           (Constant){.interpolation = pending, .text = folded->constant->text});
 }
@@ -62,7 +62,7 @@ static Bound *bind_format(Binder *binder, const Syntax *hole) {
 static Bound *append_hole(Binder *binder, Bound *handler, const Syntax *hole, Bound *value) {
     Bound *alignment = bind_alignment(binder, hole);
     Bound *format = bind_format(binder, hole);
-    ArgumentList arguments = arguments_of(binder, BUILD_LIST(binder->build, value, alignment));
+    ArgumentList arguments = ARGUMENTS(binder, value, alignment);
     if (format) VECTOR_PUSH(binder->arena, &arguments, (Argument){format, binder_name(binder, "format"), REF_NONE});
     return call_by_name(binder, handler, "AppendFormatted", arguments);
 }
@@ -76,14 +76,13 @@ static Bound *create_handler(Binder *binder, Type *type, const Bound *pending, B
         hole_count += part->kind == SYNTAX_HOLE;
         literal_length += part->kind == SYNTAX_HOLE ? 0 : part->literal.text.length;
     }
-    ArgumentList arguments =
-        arguments_of(binder, BUILD_LIST(build, build_int(build, literal_length), build_int(build, hole_count)));
+    ArgumentList arguments = ARGUMENTS(binder, build_int(build, literal_length), build_int(build, hole_count));
     VECTOR_EACH (argument, pending->pending->arguments) VECTOR_PUSH(binder->arena, &arguments, argument);
     MemberList constructors = type_members_named(type, binder_name(binder, ".ctor"));
     VECTOR_EACH (constructor, constructors) {
         if (constructor->parameters.count != arguments.count + 1 || VECTOR_LAST(constructor->parameters).ref != REF_OUT)
             continue;
-        *is_wanted = build_read(build, build_local(build, LOCAL_TEMPORARY, NULL, known(binder, KNOWN_BOOL)));
+        *is_wanted = build_unset_temporary(build, known(binder, KNOWN_BOOL));
         VECTOR_PUSH(binder->arena, &arguments, (Argument){.value = *is_wanted, .ref = REF_OUT});
         break;
     }
@@ -99,13 +98,12 @@ static Bound *fill_handler(Binder *binder, Type *type, const Bound *pending, con
     SYNTAX_EACH (part, pending->pending->syntax->as.interpolated.parts) {
         if (is_wanted) {
             if (!done) done = build_label(build);
-            build_append(build, statements,
-                         build_if(build, build_not(build, is_wanted), build_goto(build, done), NULL));
+            build_append(build, statements, build_goto_if(build, build_not(build, is_wanted), done));
         }
         Bound *value = bound_at(values, part_index);
-        Bound *call = part->kind == SYNTAX_HOLE ? append_hole(binder, handler, part, value)
-                                                : call_by_name(binder, handler, "AppendLiteral",
-                                                               arguments_of(binder, BUILD_LIST(build, value)));
+        Bound *call = part->kind == SYNTAX_HOLE
+                          ? append_hole(binder, handler, part, value)
+                          : call_by_name(binder, handler, "AppendLiteral", ARGUMENTS(binder, value));
         is_wanted = type_is(call->type, KNOWN_BOOL) ? build_temporary(build, statements, call) : NULL;
         if (!is_wanted) build_append(build, statements, call);
     }
@@ -121,44 +119,48 @@ static Bound *format_with_handler(Binder *binder, const Bound *pending) {
     BOUND_EACH (value, pending->as.pending_node.parts)
         build_append(build, values,
                      suspends && !is_constant(value) ? build_temporary(build, statements, value) : value);
-    Type *type =
-        type_library(binder->symbols, "System.Runtime.CompilerServices", "DefaultInterpolatedStringHandler", 0);
+    Type *type = type_helper(binder->symbols, "DefaultInterpolatedStringHandler");
     Bound *handler = fill_handler(binder, type, pending, values, statements);
     return build_sequence(build, statements, build_invoke(build, handler, "ToStringAndClear", build_list(build)));
 }
 
-static Bound *with_doubled_braces(Binder *binder, Text text) {
-    VECTOR(uint16_t) units = {0};
-    for (int i = 0; i < text.length; i++)
-        for (int copies = text.units[i] == '{' || text.units[i] == '}' ? 2 : 1; copies > 0; copies--)
-            VECTOR_PUSH(binder->arena, &units, text.units[i]);
-    return build_constant(binder->build, known(binder, KNOWN_STRING), (Constant){.text = {units.items, units.count}});
+static void append_escaped(Binder *binder, TextUnits *format, Text text) {
+    for (int i = 0; i < text.length; i++) {
+        VECTOR_PUSH(binder->arena, format, text.units[i]);
+        if (text.units[i] == '{' || text.units[i] == '}') VECTOR_PUSH(binder->arena, format, text.units[i]);
+    }
 }
 
-static Bound *format_item(Binder *binder, const Syntax *hole, int number) {
+// `{number,width:format}`
+static void append_item(Binder *binder, TextUnits *format, const Syntax *hole, int number) {
+    Arena *arena = binder->arena;
     Bound *alignment = bind_alignment(binder, hole);
-    Bound *format = bind_format(binder, hole);
+    const Syntax *specifier = hole->as.hole.format;
     const char *width =
-        alignment && !is_error(alignment) ? arena_format(binder->arena, ",%d", (int)alignment->constant->integer) : "";
-    Bound *item = build_string(binder->build, arena_format(binder->arena, "{%d%s%s", number, width, format ? ":" : ""));
-    return fold_concat(binder, format ? fold_concat(binder, item, format) : item, build_string(binder->build, "}"));
+        alignment && !is_error(alignment) ? arena_format(arena, ",%d", (int)alignment->constant->integer) : "";
+    for (const char *start = arena_format(arena, "{%d%s%s", number, width, specifier ? ":" : ""); *start; start++)
+        VECTOR_PUSH(arena, format, (uint16_t)*start);
+    if (specifier) text_units_append(arena, format, specifier->literal.text);
+    VECTOR_PUSH(arena, format, '}');
 }
 
 static Bound *create_formattable(Binder *binder, const Syntax *parts, const Bound *values) {
     Builder *build = binder->build;
     Type *object = known(binder, KNOWN_OBJECT);
-    Bound *format = build_string(build, "");
+    TextUnits format = {0};
     Bound *arguments = build_list(build);
     SYNTAX_EACH (part, parts) {
-        bool is_hole = part->kind == SYNTAX_HOLE;
-        format = fold_concat(binder, format,
-                             is_hole ? format_item(binder, part, bound_count(arguments))
-                                     : with_doubled_braces(binder, part->literal.text));
-        if (is_hole) build_append(build, arguments, convert(binder, bound_at(values, part_index), object));
+        if (part->kind != SYNTAX_HOLE) {
+            append_escaped(binder, &format, part->literal.text);
+            continue;
+        }
+        append_item(binder, &format, part, bound_count(arguments));
+        build_append(build, arguments, convert(binder, bound_at(values, part_index), object));
     }
-    Type *factory = type_library(binder->symbols, "System.Runtime.CompilerServices", "FormattableStringFactory", 0);
+    Type *factory = type_helper(binder->symbols, "FormattableStringFactory");
     return build_invoke_static(build, factory, "Create",
-                               BUILD_LIST(build, format, build_array(build, object, arguments)));
+                               BUILD_LIST(build, build_text(build, (Text){format.items, format.count}),
+                                          build_array(build, object, arguments)));
 }
 
 Bound *interpolated_complete(Binder *binder, Bound *pending, Type *type) {

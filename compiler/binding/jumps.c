@@ -34,10 +34,8 @@ Bound *bind_jump(Binder *binder, const Syntax *syntax) {
 static Bound *returned_value(Binder *binder, Bound *value, Type *result, Span span) {
     Member *method = binder_method(binder);
     bool is_void = type_is(result, KNOWN_VOID);
-    if (!value)
-        return is_void || result->kind == TYPE_ERROR
-                   ? NULL
-                   : binder_error(binder, span, ERROR_RETURN_NEEDS_VALUE, type_display(result));
+    if (!value && (is_void || result->kind == TYPE_ERROR)) return NULL;
+    if (!value) return binder_error(binder, span, ERROR_RETURN_NEEDS_VALUE, type_display(result));
     if (is_error(value)) return value;
     if (is_void) {
         static const DiagnosticKind errors[2][2] = {{ERROR_RETURN_IN_VOID, ERROR_RETURN_IN_TASK},
@@ -58,12 +56,14 @@ void return_complete(Binder *binder, Bound *statement, Type *result) {
         returned_value(binder, statement->as.return_statement.value, result, statement->span);
 }
 
+static Bound *bind_result(Binder *binder, const Syntax *value, bool may_throw) {
+    if (value->kind == SYNTAX_REF) return bind_reference(binder, value->as.ref.operand, NULL, REF_READONLY);
+    return may_throw ? bind_operand_or_throw(binder, value) : bind_operand(binder, value);
+}
+
 Bound *bind_return(Binder *binder, const Syntax *value, bool may_throw) {
     Builder *build = binder->build;
-    Bound *statement = build_return(build, !value ? NULL
-                                           : value->kind == SYNTAX_REF
-                                               ? bind_reference(binder, value->as.ref.operand, NULL, REF_READONLY)
-                                               : (may_throw ? bind_operand_or_throw : bind_operand)(binder, value));
+    Bound *statement = build_return(build, value ? bind_result(binder, value, may_throw) : NULL);
     if (binder->finally_depth) return binder_error(binder, build->span, ERROR_LEAVES_FINALLY);
     if (build->function->yield_type) return binder_error(binder, build->span, ERROR_RETURN_IN_ITERATOR);
     if (binder->routine->result)
@@ -80,9 +80,7 @@ Bound *bind_yield(Binder *binder, const Syntax *syntax) {
     if (!syntax->as.yield.value) return build_return(binder->build, NULL);
     if (binder->in_catch || binder->in_guarded_try)
         return binder_error(binder, syntax->span, binder->in_catch ? ERROR_YIELD_IN_CATCH : ERROR_YIELD_IN_GUARDED_TRY);
-    Bound *node = build_node(binder->build, BOUND_YIELD, NULL);
-    node->as.yield.value = bind_as(binder, syntax->as.yield.value, type);
-    return node;
+    return BUILD(binder->build, YIELD, NULL, bind_as(binder, syntax->as.yield.value, type));
 }
 
 Bound *bind_operand_or_throw(Binder *binder, const Syntax *syntax) {
@@ -92,8 +90,8 @@ Bound *bind_operand_or_throw(Binder *binder, const Syntax *syntax) {
         binder_error(binder, syntax->span, ERROR_RETHROW_OUTSIDE_CATCH);
     else if (!operand && binder->finally_depth > binder->catch_finally_depth)
         binder_error(binder, syntax->span, ERROR_RETHROW_IN_FINALLY);
-    Bound *node = build_throw(binder->build, operand ? bind_as(binder, operand, known(binder, KNOWN_EXCEPTION)) : NULL);
-    node->type = NULL;
+    Bound *exception = operand ? bind_as(binder, operand, known(binder, KNOWN_EXCEPTION)) : NULL;
+    Bound *node = BUILD(binder->build, THROW, NULL, exception);
     node->span = syntax->span;
     return node;
 }

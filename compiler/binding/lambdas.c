@@ -65,9 +65,7 @@ static Attempt *new_attempt(const Bound *lambda, ParameterList parameters) {
 
     Attempt *attempt = ARENA_NEW(context.arena, Attempt);
     attempt->binder = binder_enter_function(&context, build_function(context.arena, method, context.build->function));
-    function_of(attempt)->body =
-        binder_block(&attempt->binder,
-                     BUILD_LIST(attempt->binder.build, bind_function_body(&attempt->binder, syntax->as.lambda.body)));
+    bind_nested_body(&attempt->binder, syntax->as.lambda.body);
     attempt->results = build_list(context.build);
     VECTOR_EACH (statement, attempt->binder.routine->returns) {
         Bound *value = statement->as.return_statement.value;
@@ -101,6 +99,7 @@ Type *lambda_result_type(Bound *lambda, ParameterList parameters) {
     Type *type =
         bound_count(attempt->results) ? infer_common_type(binder, attempt->results) : known(binder, KNOWN_VOID);
     if (!type || !is_async(lambda)) return type;
+    if (type_is_ref_struct(type)) return NULL; // No task can hold one.
     return type_is(type, KNOWN_VOID) ? known(binder, KNOWN_TASK) : type_known_of(KNOWN_TASK_OF, type);
 }
 
@@ -191,10 +190,17 @@ Bound *lambda_convert(Binder *binder, Bound *lambda, Type *to) {
     return node;
 }
 
+static RefKind returned_ref(const Attempt *attempt) {
+    const Routine *routine = attempt->binder.routine;
+    const Bound *first = routine->returns.count ? routine->returns.items[0]->as.return_statement.value : NULL;
+    return first && first->kind == BOUND_REF ? REF_MUTABLE : REF_NONE;
+}
+
 Type *lambda_natural_type(Binder *binder, Bound *lambda) {
     if (!lambda_has_parameter_types(lambda)) return NULL;
     Type *result = lambda_result_type(lambda, lambda->pending->parameters);
-    return result ? delegate_type_for(binder, lambda->pending->parameters, result,
-                                      ref_kind_of_type(lambda->pending->syntax->as.lambda.type))
-                  : NULL;
+    if (!result) return NULL;
+    const Syntax *written = lambda->pending->syntax->as.lambda.type;
+    RefKind ref = written ? ref_kind_of_type(written) : returned_ref(attempt_with(lambda, lambda->pending->parameters));
+    return delegate_type_for(binder, lambda->pending->parameters, result, ref);
 }

@@ -36,25 +36,24 @@ static Local *declare(Binder *binder, const Syntax *locals, const Syntax *declar
     return local;
 }
 
-static Type *declared_type(Binder *binder, const Syntax *syntax) {
+Type *variable_type(Binder *binder, const Syntax *syntax) {
     if (binder_is_var(binder, syntax)) return NULL;
     Type *type = binder_type(binder, syntax);
     if (type_is(type, KNOWN_VOID)) return binder_error(binder, syntax->span, ERROR_VOID_LOCAL)->type;
-    if (type->definition && (type->definition->modifiers & MODIFIER_STATIC))
+    if (type_has(type, MODIFIER_STATIC))
         return binder_error(binder, syntax->span, ERROR_STATIC_LOCAL_TYPE, type_display(type))->type;
     return type;
 }
 
 // A variable with a written type is there for its own initialiser to mention, as a recursive lambda does.
 Bound *bind_declarator(Binder *binder, const Syntax *locals, const Syntax *declarator) {
-    Type *type = declared_type(binder, locals->as.locals.type);
+    Type *type = variable_type(binder, locals->as.locals.type);
     binder_reserve(binder, declarator->name, declarator->name_span);
     Local *local = type ? declare(binder, locals, declarator, type) : NULL;
     Bound *value = bind_initial_value(binder, declarator, type, ref_kind_of_type(locals->as.locals.type));
     if (!value) return NULL;
     if (!local) local = declare(binder, locals, declarator, value->type);
-    Bound *assign = build_assign(binder->build, build_read(binder->build, local), value);
-    assign->flags |= BOUND_IS_DECLARATION;
+    Bound *assign = build_declaration(binder->build, local, value);
     assign->span = declarator->span;
     return assign;
 }
@@ -72,7 +71,7 @@ Bound *bind_constant_initializer(Binder *binder, Name name, Span span, const Syn
 }
 
 static void declare_constant(Binder *binder, const Syntax *locals, const Syntax *declarator) {
-    Type *type = declared_type(binder, locals->as.locals.type);
+    Type *type = variable_type(binder, locals->as.locals.type);
     Bound *value = type ? bind_constant_initializer(binder, declarator->name, declarator->span,
                                                     declarator->as.declarator.value, type)
                         : binder_error(binder, locals->span, ERROR_CONST_VAR);

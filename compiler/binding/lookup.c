@@ -23,10 +23,6 @@ TypeList lookup_path(Binder *binder, Type *type) {
     return path;
 }
 
-static bool is_overloadable(const Member *member) {
-    return member->kind == MEMBER_METHOD || member->parameters.count > 0;
-}
-
 static bool is_invocable(const Member *member) {
     return member->kind == MEMBER_METHOD || member->type->kind == TYPE_DELEGATE || member->type->kind == TYPE_ERROR;
 }
@@ -40,14 +36,6 @@ static bool is_overridden_in(MemberList found, Member *member) {
     return false;
 }
 
-// An override may leave out an accessor, and then the property is used through the one that has both.
-static Member *with_all_accessors(Member *member) {
-    if (member->kind != MEMBER_PROPERTY || !member_has(member, MODIFIER_OVERRIDE)) return member;
-    if (member_getter(member) && member_setter(member)) return member;
-    Member *original = member_original(member);
-    return member_getter(original) && member_setter(original) ? original : member;
-}
-
 MemberList lookup_members(Binder *binder, Type *type, Name name, bool is_invoked) {
     MemberList found = {0};
     TypeList path = lookup_path(binder, type);
@@ -55,17 +43,17 @@ MemberList lookup_members(Binder *binder, Type *type, Name name, bool is_invoked
         MemberList declared = type_members_named(owner, name);
         VECTOR_EACH (member, declared) {
             if (!binder_can_access(binder, member, type) || (is_invoked && !is_invocable(member))) continue;
-            if (found.count && !(is_overloadable(found.items[0]) && is_overloadable(member))) {
+            if (found.count && !(member_is_overloadable(found.items[0]) && member_is_overloadable(member))) {
                 // Interfaces come in no order, so the one that hides may come second.
                 Type *earlier = found.items[0]->owner;
                 if (earlier->kind != TYPE_INTERFACE || owner->kind != TYPE_INTERFACE || type_is_subtype(earlier, owner))
                     continue;
                 if (type_is_subtype(owner, earlier))
                     found.count = 0;
-                else if (is_overloadable(found.items[0]) || is_overloadable(member))
+                else if (member_is_overloadable(found.items[0]) || member_is_overloadable(member))
                     continue;
             }
-            if (!is_overridden_in(found, member)) VECTOR_PUSH(binder->arena, &found, with_all_accessors(member));
+            if (!is_overridden_in(found, member)) VECTOR_PUSH(binder->arena, &found, member);
         }
     }
     return found;
@@ -84,8 +72,9 @@ Member *lookup_inaccessible(Binder *binder, Type *type, Name name) {
 Member *lookup_property(Binder *binder, Type *type, const char *name) {
     MemberList found = lookup_members(binder, type, binder_name(binder, name), false);
     Member *member = found.count ? found.items[0] : NULL;
-    return member && member->kind == MEMBER_PROPERTY && !member_is_static(member) && member_getter(member) ? member
-                                                                                                           : NULL;
+    Member *getter =
+        member && member->kind == MEMBER_PROPERTY && !member_is_static(member) ? member_getter(member) : NULL;
+    return getter && binder_can_access(binder, getter, type) ? member : NULL;
 }
 
 void lookup_offer_members(Binder *binder, Type *type, Spelling *spelling) {

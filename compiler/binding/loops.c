@@ -32,12 +32,12 @@ static Bound *bind_each(Binder *binder, const Syntax *statements) {
 
 Bound *bind_loop(Binder *binder, const Syntax *syntax) {
     bool is_for = syntax->kind == SYNTAX_FOR;
-    const Syntax *condition = is_for                      ? syntax->as.for_statement.condition
-                              : syntax->kind == SYNTAX_DO ? syntax->as.do_statement.condition
-                                                          : syntax->as.while_statement.condition;
-    const Syntax *body = is_for                      ? syntax->as.for_statement.body
-                         : syntax->kind == SYNTAX_DO ? syntax->as.do_statement.body
-                                                     : syntax->as.while_statement.body;
+    const Syntax *condition = is_for ? syntax->as.for_statement.condition : syntax->as.while_statement.condition;
+    const Syntax *body = is_for ? syntax->as.for_statement.body : syntax->as.while_statement.body;
+    if (syntax->kind == SYNTAX_DO) {
+        condition = syntax->as.do_statement.condition;
+        body = syntax->as.do_statement.body;
+    }
 
     Binder whole = binder_enter_scope(binder);
     Bound *initializers = is_for ? bind_each(&whole, syntax->as.for_statement.initializers) : NULL;
@@ -60,10 +60,12 @@ static Type *find_enumerable_interface(Binder *binder, Type *type, bool is_async
     Type *found = NULL;
     TypeList interfaces = type_interfaces(type);
     VECTOR_EACH (interface, interfaces) {
-        if (type_is(interface, is_async ? KNOWN_ASYNC_ENUMERABLE : KNOWN_ENUMERABLE)) return interface;
-        if (!is_async && interface == known(binder, KNOWN_UNTYPED_ENUMERABLE)) found = interface;
+        if (!type_is(interface, is_async ? KNOWN_ASYNC_ENUMERABLE : KNOWN_ENUMERABLE)) continue;
+        if (found) return binder_error(binder, binder->build->span, ERROR_ENUMERABLE_TWICE, type_display(type))->type;
+        found = interface;
     }
-    return found;
+    Type *untyped = known(binder, KNOWN_UNTYPED_ENUMERABLE);
+    return !found && !is_async && type_is_subtype(type, untyped) ? untyped : found;
 }
 
 // The type's own method comes first, then an interface's, then an extension method.
@@ -71,22 +73,20 @@ static Bound *get_enumerator(Binder *binder, Bound *collection, bool is_async) {
     const char *name = is_async ? "GetAsyncEnumerator" : "GetEnumerator";
     bool has_own = lookup_members(binder, collection->type, binder_name(binder, name), true).count > 0;
     Type *interface = has_own ? NULL : find_enumerable_interface(binder, collection->type, is_async);
-    return try_call_by_name(binder, interface ? convert(binder, collection, interface) : collection, name,
-                            (ArgumentList){0});
+    if (interface) collection = convert(binder, collection, interface);
+    return is_error(collection) ? collection : try_call_by_name(binder, collection, name, NO_ARGUMENTS);
 }
 
 // An enumerator that is not known to be disposable may still turn out to be.
 static Bound *dispose_enumerator(Binder *binder, Bound *enumerator, bool is_async) {
     Bound *dispose = dispose_of(binder, enumerator, is_async);
     if (dispose || is_async || type_is_sealed(enumerator->type) || !type_is_reference(enumerator->type)) return dispose;
-    Bound *disposable = build_node(binder->build, BOUND_AS_TYPE, known(binder, KNOWN_DISPOSABLE));
-    disposable->as.as_type.operand = enumerator;
-    return dispose_of(binder, disposable, false);
+    return dispose_of(binder, BUILD(binder->build, AS_TYPE, known(binder, KNOWN_DISPOSABLE), enumerator), false);
 }
 
 static bool begin_indexed(Binder *binder, Enumeration *enumeration) {
     Type *type = enumeration->collection->type;
-    Type *element = type->kind == TYPE_ARRAY ? type->element : type_is_span(type) ? type_first_argument(type) : NULL;
+    Type *element = type_is_span(type) ? type_first_argument(type) : type->element;
     if (type_is(type, KNOWN_STRING)) element = known(binder, KNOWN_CHAR);
     if (!element) return false;
     Local *current = build_local(binder->build, LOCAL_TEMPORARY, NULL, element);
@@ -108,7 +108,7 @@ bool enumeration_begin(Binder *binder, Bound *collection, bool is_async, Enumera
     enumeration->setup = build_list(binder->build);
     Bound *enumerator = build_temporary(binder->build, enumeration->setup, created);
     Member *current = lookup_property(binder, enumerator->type, "Current");
-    Bound *move_next = try_call_by_name(binder, enumerator, is_async ? "MoveNextAsync" : "MoveNext", (ArgumentList){0});
+    Bound *move_next = try_call_by_name(binder, enumerator, is_async ? "MoveNextAsync" : "MoveNext", NO_ARGUMENTS);
     if (move_next && is_async) move_next = await_value(binder, move_next);
     if (move_next && is_error(move_next)) return false;
     if (!current || !move_next || !type_is(move_next->type, KNOWN_BOOL)) {
@@ -124,12 +124,9 @@ bool enumeration_begin(Binder *binder, Bound *collection, bool is_async, Enumera
 Bound *enumeration_end(Binder *binder, const Enumeration *enumeration, Bound *body, Label *next, Label *done) {
     Builder *build = binder->build;
     if (!enumeration->setup) {
-        Bound *node = build_node(build, BOUND_FOREACH, NULL);
+        Bound *node = BUILD(build, FOREACH, NULL, enumeration->collection, body, build_place(build, next),
+                            build_place(build, done));
         node->local = enumeration->current->local;
-        node->as.foreach.collection = enumeration->collection;
-        node->as.foreach.body = body;
-        node->as.foreach.next = build_place(build, next);
-        node->as.foreach.done = build_place(build, done);
         return node;
     }
     Bound *loop = create_loop(binder, next, done);
@@ -143,26 +140,31 @@ Bound *enumeration_end(Binder *binder, const Enumeration *enumeration, Bound *bo
 Type *enumerated_type(Binder *binder, Type *collection) {
     Binder quiet = binder_quiet(binder);
     Enumeration enumeration;
-    return enumeration_begin(&quiet, build_node(binder->build, BOUND_DEFAULT, collection), false, &enumeration)
-               ? enumeration.current->type
-               : NULL;
+    Bound *sample = build_node(binder->build, BOUND_DEFAULT, collection);
+    return enumeration_begin(&quiet, sample, false, &enumeration) ? enumeration.current->type : NULL;
+}
+
+static bool only_declares(const Syntax *target) {
+    if (target->kind != SYNTAX_TUPLE) return target->kind == SYNTAX_DECLARATION || name_is(target->name, "_");
+    SYNTAX_EACH (argument, target->as.tuple.arguments)
+        if (!only_declares(argument->as.argument.value)) return false;
+    return true;
 }
 
 static Bound *assign_iteration_variable(Binder *binder, const Syntax *variable, Bound *current) {
+    if (!only_declares(variable)) return binder_error(binder, variable->span, ERROR_FOREACH_NEEDS_DECLARATION);
     if (is_deconstruction(variable))
         return deconstruct_into(binder, bind_deconstruction_targets(binder, variable), current, false);
     const Syntax *type_syntax = variable->as.declaration.type;
     const Syntax *designation = variable->as.declaration.designation;
-    Type *type = binder_is_var(binder, type_syntax) ? current->type : binder_type(binder, type_syntax);
+    Type *type = variable_type(binder, type_syntax) ?: current->type;
     Local *local = binder_declare(binder, designation->name, designation->span, type);
     local->ref = ref_kind_of_type(type_syntax);
     bool is_reference = current->kind == BOUND_LOCAL ? current->local->ref : bound_is_variable(current);
     if (local->ref && !is_reference && !is_error(current))
         return binder_error(binder, variable->span, ERROR_NOT_A_VARIABLE);
     Bound *value = local->ref ? reference_to(binder, current, type, local->ref) : cast(binder, current, type);
-    Bound *assign = build_assign(binder->build, build_read(binder->build, local), value);
-    assign->flags |= BOUND_IS_DECLARATION;
-    return assign;
+    return build_declaration(binder->build, local, value);
 }
 
 Bound *bind_foreach(Binder *binder, const Syntax *syntax) {
@@ -181,6 +183,6 @@ Bound *bind_foreach(Binder *binder, const Syntax *syntax) {
     Bound *body =
         binder_block(&pass, BUILD_LIST(binder->build, assign, bind_body(&pass, &labels, syntax->as.foreach.body)));
     if (!is_valid) return binder_failed(binder);
-    return binder_block(&whole, BUILD_LIST(binder->build, enumeration_end(&whole, &enumeration, body, labels.next.label,
-                                                                          labels.done.label)));
+    Bound *loop = enumeration_end(&whole, &enumeration, body, labels.next.label, labels.done.label);
+    return binder_block(&whole, BUILD_LIST(binder->build, loop));
 }

@@ -11,7 +11,15 @@ Bound *protect_receiver(Binder *binder, Bound *receiver, Member *method) {
     if (!receiver || receiver->kind == BOUND_TYPE || member_has(method, MODIFIER_READONLY)) return receiver;
     Type *type = receiver->type;
     bool is_immutable = type_is_primitive(type) || type->kind == TYPE_ENUM || type_is_reference(type);
-    return is_immutable || !variable_is_read_only(binder, receiver) ? receiver : copy_of(binder, receiver);
+    return is_immutable || !variable_is_read_only(binder, receiver) ? receiver
+                                                                    : build_value_of(binder->build, receiver);
+}
+
+Bound *static_receiver(Binder *binder, Type *holder, Member *member) {
+    if (!member_is_virtual(member)) return NULL;
+    if (holder && holder->kind == TYPE_PARAMETER) return build_node(binder->build, BOUND_TYPE, holder);
+    return binder_error(binder, binder->build->span, ERROR_STATIC_ABSTRACT_NEEDS_TYPE_PARAMETER,
+                        member_display(member));
 }
 
 static Bound *access_field(Binder *binder, Bound *receiver, Member *field) {
@@ -26,38 +34,28 @@ static Bound *access_field(Binder *binder, Bound *receiver, Member *field) {
     return constant;
 }
 
-static Bound *access_accessors(Binder *binder, Bound *receiver, Member *property, Bound *arguments) {
-    Member *getter = member_getter(property);
-    bool is_direct = is_base_access(receiver);
-    if (is_direct && member_has(property, MODIFIER_ABSTRACT))
-        return binder_error(binder, binder->build->span, ERROR_ABSTRACT_BASE_CALL, member_display(property));
-    if (getter && property->ref) receiver = protect_receiver(binder, receiver, getter);
+// A property that returns a reference is only a call of its getter.
+static Bound *access_accessors(Binder *binder, Bound *receiver, Member *member, Bound *arguments) {
     if (!arguments) arguments = build_list(binder->build);
-
-    Bound *node = NULL;
-    if (property->ref && getter) {
-        node = build_call(binder->build, receiver, getter, arguments);
-    } else {
-        node = build_node(binder->build, BOUND_PROPERTY, property->type);
-        node->member = property;
-        node->as.property.receiver = receiver;
-        node->as.property.arguments = arguments;
-    }
-    if (is_direct) node->flags |= BOUND_IS_DIRECT;
+    Member *getter = member->ref ? member_getter(member) : NULL;
+    if (getter) return build_call(binder->build, protect_receiver(binder, receiver, getter), getter, arguments);
+    Bound *node = member->kind == MEMBER_EVENT ? BUILD(binder->build, EVENT, member->type, receiver)
+                                               : BUILD(binder->build, PROPERTY, member->type, receiver, arguments);
+    node->member = member;
     return node;
 }
 
 Bound *access_data(Binder *binder, Bound *receiver, Member *member, Bound *arguments) {
+    if (member_is_static(member) && !binder->in_nameof)
+        receiver = static_receiver(binder, receiver ? receiver->type : NULL, member);
     if (member->type->kind == TYPE_ERROR || (receiver && is_error(receiver))) return binder_failed(binder);
     check_obsolete(binder, member);
-    if (receiver && receiver->kind == BOUND_TYPE && !member_is_virtual(member)) receiver = NULL;
     if (member->kind == MEMBER_FIELD) return access_field(binder, receiver, member);
-    if (member->kind == MEMBER_PROPERTY) return access_accessors(binder, receiver, member, arguments);
-    Bound *event = build_node(binder->build, BOUND_EVENT, member->type);
-    event->member = member;
-    event->as.event.receiver = receiver;
-    if (is_base_access(receiver)) event->flags |= BOUND_IS_DIRECT;
-    return event;
+    if (is_base_access(receiver) && member_has(member, MODIFIER_ABSTRACT))
+        return binder_error(binder, binder->build->span, ERROR_ABSTRACT_BASE_CALL, member_display(member));
+    Bound *node = access_accessors(binder, receiver, member, arguments);
+    if (is_base_access(receiver)) node->flags |= BOUND_IS_DIRECT;
+    return node;
 }
 
 Bound *access_property(Binder *binder, Bound *receiver, const char *name) {
@@ -65,8 +63,7 @@ Bound *access_property(Binder *binder, Bound *receiver, const char *name) {
 }
 
 Bound *access_methods(Binder *binder, Bound *receiver, Name name, MemberList methods) {
-    Bound *group = build_node(binder->build, BOUND_METHOD_GROUP, NULL);
-    group->as.method_group.receiver = receiver;
+    Bound *group = BUILD(binder->build, METHOD_GROUP, NULL, receiver);
     group->pending = ARENA_NEW(binder->arena, Pending);
     *group->pending = (Pending){
         .kind = PENDING_METHODS,
@@ -88,8 +85,7 @@ Bound *report_missing_instance(Binder *binder, Member *member, Span span) {
 }
 
 Bound *access_found(Binder *binder, Bound *receiver, MemberList members, const Syntax *syntax) {
-    const Syntax *type_arguments =
-        syntax->kind == SYNTAX_NAME ? syntax->as.simple.type_arguments : syntax->as.member.type_arguments;
+    const Syntax *type_arguments = syntax_type_arguments(syntax);
     Member *first = members.count ? members.items[0] : NULL;
     if (!first || first->kind == MEMBER_METHOD) {
         Bound *group = access_methods(binder, receiver, syntax->name, members);
@@ -146,6 +142,12 @@ Bound *report_missing_member(Binder *binder, Bound *receiver, Name name, Span sp
     return error;
 }
 
+static bool has_static_virtual(MemberList members) {
+    VECTOR_EACH (member, members)
+        if (member_is_static(member) && member_is_virtual(member)) return true;
+    return false;
+}
+
 Bound *access_member(Binder *binder, Bound *receiver, const Syntax *syntax, bool is_invoked) {
     if (is_error(receiver)) return receiver;
     Type *type = receiver->type;
@@ -156,11 +158,14 @@ Bound *access_member(Binder *binder, Bound *receiver, const Syntax *syntax, bool
 
     Binder through = binder_through(binder, receiver);
     MemberList members = lookup_members(&through, type, syntax->name, is_invoked);
+    if (!is_value && type->kind == TYPE_PARAMETER && !has_static_virtual(members))
+        return binder_error(binder, syntax->span, ERROR_LOOKUP_IN_TYPE_PARAMETER, type->name);
     bool wants_generic = syntax->kind == SYNTAX_MEMBER && syntax->as.member.type_arguments;
     if (wants_generic && is_value && members.count && members.items[0]->kind != MEMBER_METHOD &&
         has_extension(binder, syntax->name))
         members.count = 0;
     if (members.count || (is_value && has_extension(binder, syntax->name)))
         return access_found(binder, receiver, members, syntax);
-    return report_missing_member(binder, receiver, syntax->name, syntax->name_span);
+    return query_report_source(binder, syntax, receiver)
+               ?: report_missing_member(binder, receiver, syntax->name, syntax->name_span);
 }

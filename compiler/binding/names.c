@@ -171,7 +171,7 @@ static Bound *bind_declared(Binder *binder, const Declared *declared, const Synt
 
     // Once a primary constructor's parameter has a field, initialisers use that too.
     Member *method = local->function->method;
-    bool is_primary = local->kind == LOCAL_PARAMETER && method->syntax && method->syntax->kind == SYNTAX_TYPE;
+    bool is_primary = local->kind == LOCAL_PARAMETER && member_is_primary_constructor(method);
     Member *field = is_primary ? type_captured_parameter(method->owner, local->name) : NULL;
     if (field) return build_field(binder->build, binder_read_local(binder, local->function->this_local), field);
     return binder_read_local(binder, local);
@@ -202,8 +202,7 @@ Bound *bind_name(Binder *binder, const Syntax *syntax, bool is_invoked) {
     if (find_meaning(binder, syntax, is_invoked, &meaning)) return bind_meaning(binder, &meaning, syntax);
     if (is_invoked && name_is_declared(binder, syntax))
         return binder_error(binder, syntax->span, ERROR_NOT_INVOCABLE, syntax->name);
-    bool is_native_integer = name_is(syntax->name, "nint") || name_is(syntax->name, "nuint");
-    if (is_native_integer) return build_node(binder->build, BOUND_TYPE, binder_type(binder, syntax));
+
     return report_unknown(binder, syntax);
 }
 
@@ -246,7 +245,7 @@ Bound *bind_member_access(Binder *binder, const Syntax *syntax, bool is_invoked)
     Bound *result = target->kind == SYNTAX_NAME ? access_through_name(binder, syntax, is_invoked) : NULL;
     if (result) return result;
 
-    Bound *left = bind_any(binder, target);
+    Bound *left = bind_receiver(binder, target);
     if (left->kind != BOUND_NAMESPACE && left->kind != BOUND_TYPE) {
         left = settle(binder, require_value(binder, left));
         return access_member(binder, left, syntax, is_invoked);

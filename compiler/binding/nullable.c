@@ -10,17 +10,14 @@ Bound *nullable_wrap(Binder *binder, Bound *value) {
 }
 
 Bound *nullable_placeholder(Binder *binder, Bound *operand) {
-    return build_read(binder->build,
-                      build_local(binder->build, LOCAL_TEMPORARY, NULL, type_without_nullable(operand->type)));
+    return build_unset_temporary(binder->build, type_without_nullable(operand->type));
 }
 
 Bound *nullable_if_present(Binder *binder, Bound *operand, Bound *placeholder, Bound *present, Bound *absent) {
     if (is_error(present) || (absent && is_error(absent))) return binder_failed(binder);
-    Bound *node = build_node(binder->build, BOUND_IF_PRESENT, absent ? present->type : known(binder, KNOWN_VOID));
+    Type *type = absent ? present->type : known(binder, KNOWN_VOID);
+    Bound *node = BUILD(binder->build, IF_PRESENT, type, operand, present, absent);
     node->local = placeholder->local;
-    node->as.if_present.operand = operand;
-    node->as.if_present.present = present;
-    node->as.if_present.absent = absent;
     return node;
 }
 
@@ -32,7 +29,7 @@ static Type *coalesce_type(Binder *binder, Type *left, Bound *right) {
 }
 
 Bound *bind_coalesce(Binder *binder, Bound *left, Bound *right) {
-    if (is_null_literal(left)) return settle(binder, right);
+    if (is_null_literal(left)) return mere_value(binder, settle(binder, right));
     left = settle(binder, left);
     if (is_error(left) || is_error(right)) return binder_failed(binder);
     Type *type = can_be_null(left->type) ? coalesce_type(binder, left->type, right) : NULL;

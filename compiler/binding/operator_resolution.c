@@ -1,45 +1,40 @@
 // Which operator applies to a pair of operands: a user-defined one if any fits, and otherwise a built-in one.
 #include "compiler/binding/binder.h"
 
-typedef struct {
-    TokenKind token;
-    Operator op;
-    const char *binary_name, *unary_name;
-} OperatorRow;
-
-static const OperatorRow operator_rows[] = {
-    {TOKEN_PLUS, OPERATOR_ADD, "op_Addition", "op_UnaryPlus"},
-    {TOKEN_MINUS, OPERATOR_SUBTRACT, "op_Subtraction", "op_UnaryNegation"},
-    {TOKEN_STAR, OPERATOR_MULTIPLY, "op_Multiply", NULL},
-    {TOKEN_SLASH, OPERATOR_DIVIDE, "op_Division", NULL},
-    {TOKEN_PERCENT, OPERATOR_REMAINDER, "op_Modulus", NULL},
-    {TOKEN_AMPERSAND, OPERATOR_AND, "op_BitwiseAnd", NULL},
-    {TOKEN_BAR, OPERATOR_OR, "op_BitwiseOr", NULL},
-    {TOKEN_CARET, OPERATOR_XOR, "op_ExclusiveOr", NULL},
-    {TOKEN_SHIFT_LEFT, OPERATOR_SHIFT_LEFT, "op_LeftShift", NULL},
-    {TOKEN_SHIFT_RIGHT, OPERATOR_SHIFT_RIGHT, "op_RightShift", NULL},
-    {TOKEN_UNSIGNED_SHIFT_RIGHT, OPERATOR_SHIFT_RIGHT_UNSIGNED, "op_UnsignedRightShift", NULL},
-    {TOKEN_EQUAL_EQUAL, OPERATOR_EQUAL, "op_Equality", NULL},
-    {TOKEN_BANG_EQUAL, OPERATOR_NOT_EQUAL, "op_Inequality", NULL},
-    {TOKEN_LESS, OPERATOR_LESS, "op_LessThan", NULL},
-    {TOKEN_LESS_EQUAL, OPERATOR_LESS_EQUAL, "op_LessThanOrEqual", NULL},
-    {TOKEN_GREATER, OPERATOR_GREATER, "op_GreaterThan", NULL},
-    {TOKEN_GREATER_EQUAL, OPERATOR_GREATER_EQUAL, "op_GreaterThanOrEqual", NULL},
-    {TOKEN_AMPERSAND_AMPERSAND, OPERATOR_AND_ALSO, "op_BitwiseAnd", NULL},
-    {TOKEN_BAR_BAR, OPERATOR_OR_ELSE, "op_BitwiseOr", NULL},
-    {TOKEN_TILDE, OPERATOR_COMPLEMENT, NULL, "op_OnesComplement"},
-    {TOKEN_BANG, OPERATOR_NOT, NULL, "op_LogicalNot"},
-    {TOKEN_PLUS_PLUS, OPERATOR_ADD, NULL, "op_Increment"},
-    {TOKEN_MINUS_MINUS, OPERATOR_SUBTRACT, NULL, "op_Decrement"},
-};
-
-static const OperatorRow *row_of(TokenKind token) {
-    const OperatorRow *row = operator_rows;
-    while (row->token != token) row++;
-    return row;
+Operator operator_of_token(TokenKind token) {
+    static const Operator operators[] = {
+        [TOKEN_PLUS] = OPERATOR_ADD,
+        [TOKEN_MINUS] = OPERATOR_SUBTRACT,
+        [TOKEN_STAR] = OPERATOR_MULTIPLY,
+        [TOKEN_SLASH] = OPERATOR_DIVIDE,
+        [TOKEN_PERCENT] = OPERATOR_REMAINDER,
+        [TOKEN_AMPERSAND] = OPERATOR_AND,
+        [TOKEN_BAR] = OPERATOR_OR,
+        [TOKEN_CARET] = OPERATOR_XOR,
+        [TOKEN_SHIFT_LEFT] = OPERATOR_SHIFT_LEFT,
+        [TOKEN_SHIFT_RIGHT] = OPERATOR_SHIFT_RIGHT,
+        [TOKEN_UNSIGNED_SHIFT_RIGHT] = OPERATOR_SHIFT_RIGHT_UNSIGNED,
+        [TOKEN_EQUAL_EQUAL] = OPERATOR_EQUAL,
+        [TOKEN_BANG_EQUAL] = OPERATOR_NOT_EQUAL,
+        [TOKEN_LESS] = OPERATOR_LESS,
+        [TOKEN_LESS_EQUAL] = OPERATOR_LESS_EQUAL,
+        [TOKEN_GREATER] = OPERATOR_GREATER,
+        [TOKEN_GREATER_EQUAL] = OPERATOR_GREATER_EQUAL,
+        [TOKEN_AMPERSAND_AMPERSAND] = OPERATOR_AND_ALSO,
+        [TOKEN_BAR_BAR] = OPERATOR_OR_ELSE,
+        [TOKEN_TILDE] = OPERATOR_COMPLEMENT,
+        [TOKEN_BANG] = OPERATOR_NOT,
+        [TOKEN_PLUS_PLUS] = OPERATOR_ADD,
+        [TOKEN_MINUS_MINUS] = OPERATOR_SUBTRACT,
+    };
+    return operators[token];
 }
 
-Operator operator_of_token(TokenKind token) { return row_of(token)->op; }
+// A type declares `&` and `|`, and gets `&&` and `||` from them.
+static TokenKind declared_token(TokenKind token) {
+    if (token == TOKEN_AMPERSAND_AMPERSAND) return TOKEN_AMPERSAND;
+    return token == TOKEN_BAR_BAR ? TOKEN_BAR : token;
+}
 
 // No operator has more built-in signatures than this, and only the closest user-defined ones are worth keeping.
 enum { MOST_SIGNATURES = 64 };
@@ -51,7 +46,7 @@ typedef struct {
     Bound *operands[2];
     int count;
     bool may_lift;
-    Signature fitting[MOST_SIGNATURES];
+    Signature *fitting;
     int fitting_count;
 } Search;
 
@@ -59,18 +54,29 @@ Type *signature_operand(const Signature *signature, int index) {
     return signature->is_lifted ? nullable_of(signature->operands[index]) : signature->operands[index];
 }
 
-static bool fits(const Search *search, const Signature *signature) {
+static bool has_operand(const Search *search, KnownType type) {
     for (int i = 0; i < search->count; i++)
-        if (!converts(search->binder, search->operands[i], signature_operand(signature, i))) return false;
+        if (type_is(type_without_nullable(search->operands[i]->type), type)) return true;
+    return false;
+}
+
+// A switch expression counts as its own type, even if its arms would suit another; but an `int` never joins a `ulong`.
+static bool fits(const Search *search, const Signature *signature) {
+    for (int i = 0; i < search->count; i++) {
+        Bound *operand = search->operands[i];
+        ConversionKind kind =
+            conversion_classify(search->binder, operand, operand->type, signature_operand(signature, i), IMPLICIT);
+        bool changes_type = kind == CONVERSION_TARGET_TYPED && operand->type;
+        if (!kind || (changes_type && !has_operand(search, KNOWN_ULONG))) return false;
+    }
     return true;
 }
 
 static bool can_lift(const Search *search, const Signature *signature) {
     for (int i = 0; i < search->count; i++)
         if (can_be_null(signature->operands[i]) || type_is_ref_struct(signature->operands[i])) return false;
-    bool is_logical = search->op == OPERATOR_AND_ALSO || search->op == OPERATOR_OR_ELSE;
-    return !is_logical &&
-           (operator_compares(search->op) ? type_is(signature->result, KNOWN_BOOL) : !can_be_null(signature->result));
+    if (operator_short_circuits(search->op)) return false;
+    return operator_compares(search->op) ? type_is(signature->result, KNOWN_BOOL) : !can_be_null(signature->result);
 }
 
 static void offer(Search *search, Signature signature) {
@@ -104,7 +110,7 @@ static void offer_user_defined(Search *search, Type *type) {
     TypeList path = lookup_path(search->binder, type);
     VECTOR_EACH (owner, path) {
         if (search->fitting_count > before) break;
-        offer_declared(search, owner, type->kind == TYPE_PARAMETER ? type : NULL);
+        offer_declared(search, owner, type);
     }
 }
 
@@ -119,12 +125,6 @@ static bool is_bitwise(Operator op) { return (op >= OPERATOR_AND && op <= OPERAT
 static bool is_shift(Operator op) { return op >= OPERATOR_SHIFT_LEFT && op <= OPERATOR_SHIFT_RIGHT_UNSIGNED; }
 static bool is_equality(Operator op) { return op == OPERATOR_EQUAL || op == OPERATOR_NOT_EQUAL; }
 
-static bool has_operand(const Search *search, KnownType type) {
-    for (int i = 0; i < search->count; i++)
-        if (type_is(type_without_nullable(search->operands[i]->type), type)) return true;
-    return false;
-}
-
 static void offer_numeric(Search *search) {
     Operator op = search->op;
     KnownType last = is_bitwise(op) || is_shift(op) ? KNOWN_ULONG : KNOWN_DOUBLE;
@@ -134,7 +134,7 @@ static void offer_numeric(Search *search) {
         bool is_native = kind == KNOWN_NINT || kind == KNOWN_NUINT;
         if (is_native && !has_operand(search, kind)) continue;
         Type *type = known(search->binder, kind);
-        if (is_negation && type_is_integral(type) && !constant_fits(-1, type)) continue;
+        if (is_negation && type_is_integral(type) && !type_is_signed(type)) continue;
         offer_built_in(search, type, is_shift(op) ? known(search->binder, KNOWN_INT) : type, type);
     }
     // With two integers that only reals can hold, such as a long and a ulong, `decimal` makes the choice ambiguous.
@@ -178,7 +178,7 @@ static void offer_predefined(Search *search) {
     Type *boolean = known(binder, KNOWN_BOOL);
     Type *string = known(binder, KNOWN_STRING);
     Type *object = known(binder, KNOWN_OBJECT);
-    bool is_logical = op == OPERATOR_AND_ALSO || op == OPERATOR_OR_ELSE || op == OPERATOR_NOT;
+    bool is_logical = operator_short_circuits(op) || op == OPERATOR_NOT;
     if (is_logical || is_equality(op) || (is_bitwise(op) && search->count == 2))
         offer_built_in(search, boolean, boolean, boolean);
     if (is_logical) return;
@@ -221,16 +221,14 @@ static bool resolve_plain(Binder *binder, Operator op, Bound *left, Bound *right
 }
 
 bool operator_resolve(Binder *binder, TokenKind token, Bound *left, Bound *right, Signature *best, bool *is_ambiguous) {
-    const OperatorRow *row = row_of(token);
-    if (resolve_plain(binder, row->op, left, right, best)) return true;
-    Search search;
-    search.binder = binder;
-    search.op = row->op;
-    search.name = binder_name(binder, right ? row->binary_name : row->unary_name);
-    search.operands[0] = left;
-    search.operands[1] = right;
-    search.count = right ? 2 : 1;
-    search.fitting_count = 0;
+    if (resolve_plain(binder, operator_of_token(token), left, right, best)) return true;
+    Signature fitting[MOST_SIGNATURES];
+    Search search = {.binder = binder,
+                     .op = operator_of_token(token),
+                     .operands = {left, right},
+                     .count = right ? 2 : 1,
+                     .fitting = fitting};
+    search.name = member_operator_name(binder->symbols, declared_token(token), search.count, false);
     search.may_lift = !left->type || is_nullable(left->type) || (right && (!right->type || is_nullable(right->type)));
 
     for (int i = 0; i < search.count; i++) offer_user_defined(&search, type_without_nullable(search.operands[i]->type));

@@ -15,35 +15,18 @@ static Bound *with_overflow_mode(Binder *binder, Bound *node) {
 }
 
 static Bound *primitive_unary(Binder *binder, Operator op, Bound *operand) {
-    if (op == OPERATOR_ADD) return bound_is_variable(operand) ? copy_of(binder, operand) : operand;
+    if (op == OPERATOR_ADD) return mere_value(binder, operand);
     if (op == OPERATOR_SUBTRACT) op = OPERATOR_NEGATE;
-    Bound *node = fold_unary(binder, op, operand);
-    if (node) return node;
-    node = build_node(binder->build, BOUND_UNARY, operand->type);
-    node->op = op;
-    node->as.unary.operand = operand;
-    return with_overflow_mode(binder, node);
+    return fold_unary(binder, op, operand) ?: with_overflow_mode(binder, build_unary(binder->build, op, operand));
 }
 
 static Bound *primitive_binary(Binder *binder, Operator op, Bound *left, Bound *right) {
-    Bound *folded = fold_binary(binder, op, left, right);
-    return folded ? folded : with_overflow_mode(binder, build_binary(binder->build, op, left, right));
+    return fold_binary(binder, op, left, right)
+               ?: with_overflow_mode(binder, build_binary(binder->build, op, left, right));
 }
 
 static Bound *concatenate(Binder *binder, Bound *left, Bound *right) {
-    Bound *node = fold_concat(binder, left, right);
-    if (node) return node;
-    node = build_node(binder->build, BOUND_CONCAT, known(binder, KNOWN_STRING));
-    node->as.concat.left = left;
-    node->as.concat.right = right;
-    return node;
-}
-
-static Bound *combine_delegates(Binder *binder, Operator op, Bound *left, Bound *right) {
-    Type *base = known(binder, KNOWN_DELEGATE);
-    Bound *operands = BUILD_LIST(binder->build, convert(binder, left, base), convert(binder, right, base));
-    return cast(binder, build_invoke_static(binder->build, base, op == OPERATOR_ADD ? "Combine" : "Remove", operands),
-                left->type);
+    return fold_concat(binder, left, right) ?: BUILD(binder->build, CONCAT, known(binder, KNOWN_STRING), left, right);
 }
 
 // The operands have the signature's plain types.
@@ -52,10 +35,9 @@ static Bound *apply_plain(Binder *binder, Operator op, const Signature *signatur
     if (signature->method) {
         Bound *folded = type_is(signature->method->owner, KNOWN_STRING) ? fold_binary(binder, op, left, right) : NULL;
         return folded
-                   ? folded
-                   : call_operator(binder, signature->method, signature->via, BUILD_LIST(binder->build, left, right));
+                   ?: call_operator(binder, signature->method, signature->via, BUILD_LIST(binder->build, left, right));
     }
-    if (left->type->kind == TYPE_DELEGATE) return combine_delegates(binder, op, left, right);
+    if (left->type->kind == TYPE_DELEGATE) return build_combine(binder->build, op == OPERATOR_ADD, left, right);
 
     left = cast(binder, left, promoted(binder, left->type));
     Bound *result = right ? primitive_binary(binder, op, left, cast(binder, right, promoted(binder, right->type)))
@@ -119,7 +101,8 @@ static Bound *try_truth_operator(Binder *binder, Bound *value, bool truth) {
     MemberList operators =
         value->type ? lookup_members(binder, value->type, binder_name(binder, truth ? "op_True" : "op_False"), true)
                     : (MemberList){0};
-    return operators.count ? call_operator(binder, operators.items[0], NULL, BUILD_LIST(binder->build, value)) : NULL;
+    return operators.count ? call_operator(binder, operators.items[0], value->type, BUILD_LIST(binder->build, value))
+                           : NULL;
 }
 
 Bound *to_condition(Binder *binder, Bound *value) {
@@ -154,8 +137,7 @@ static Bound *apply_signature(Binder *binder, Operator op, const Signature *sign
                            concat_operand(binder, right, signature->operands[1]));
     left = convert(binder, left, signature->operands[0]);
     if (right) right = convert(binder, right, signature->operands[1]);
-    if (signature->method && (op == OPERATOR_AND_ALSO || op == OPERATOR_OR_ELSE))
-        return short_circuit(binder, op, signature, left, right);
+    if (signature->method && operator_short_circuits(op)) return short_circuit(binder, op, signature, left, right);
     return apply_plain(binder, op, signature, left, right);
 }
 
@@ -188,6 +170,9 @@ static Bound *resolve_and_apply(Binder *binder, TokenKind token, Bound *left, Bo
     Signature signature;
     Bound *result = is_equality ? tuple_compare(binder, token, left, right) : NULL;
     if (result) return result;
+    if (is_equality && is_pending(left, PENDING_DEFAULT) && is_pending(right, PENDING_DEFAULT))
+        return binder_error(binder, binder->build->span, ERROR_DEFAULTS_COMPARED, token_text(token));
+    if (is_equality && is_pending(left, PENDING_DEFAULT) && right->type) left = convert(binder, left, right->type);
     if (is_equality && is_pending(right, PENDING_DEFAULT) && left->type) right = convert(binder, right, left->type);
     bool is_resolved = operator_resolve(binder, token, left, right, &signature, is_ambiguous);
     result = right ? try_null_test(binder, token, left, right, is_resolved ? &signature : NULL) : NULL;

@@ -5,10 +5,6 @@ static bool has_params(const Member *member) {
     return member->parameters.count && (VECTOR_LAST(member->parameters).modifiers & MODIFIER_PARAMS);
 }
 
-static bool is_optional(const Parameter *parameter) {
-    return parameter->syntax && parameter->syntax->as.parameter.value;
-}
-
 Type *candidate_parameter_type(Binder *binder, const Candidate *candidate, Member *member, int argument) {
     int position = candidate->parameter_of[argument];
     Type *type = member->parameters.items[position].type;
@@ -46,19 +42,18 @@ static Fit match_positions(const CallSite *site, Candidate *candidate) {
     }
     VECTOR_EACH (parameter, parameters) {
         if (is_taken[parameter_index] || parameter_index == variadic) continue;
-        if (!is_optional(&parameter) || site->is_for_delegate)
+        if (!parameter_default(parameter) || site->is_for_delegate)
             return misfit(candidate, MISFIT_MISSING_ARGUMENT, parameter_index);
         candidate->uses_defaults = true;
     }
     return FITS;
 }
 
-// A delegate's target is passed as it is, so it cannot become a span.
-static bool receiver_fits(Binder *binder, const CallSite *site, Bound *value, Type *type, RefKind ref) {
-    if (ref == REF_MUTABLE) return type_same(value->type, type);
-    ConversionKind kind = conversion_classify_standard(binder, NULL, value->type, type, IMPLICIT);
+bool extension_takes(Binder *binder, Type *receiver, Parameter parameter) {
+    if (parameter.ref == REF_MUTABLE) return type_same(receiver, parameter.type);
+    ConversionKind kind = conversion_classify_standard(binder, NULL, receiver, parameter.type, IMPLICIT);
     return kind == CONVERSION_IDENTITY || kind == CONVERSION_SUBTYPE || kind == CONVERSION_TUPLE ||
-           (kind == CONVERSION_SPAN && !site->is_for_delegate);
+           kind == CONVERSION_SPAN;
 }
 
 static bool ref_kinds_agree(RefKind given, RefKind wanted) {
@@ -69,19 +64,15 @@ static bool argument_fits(Binder *binder, const CallSite *site, const Candidate 
     Argument argument = site->arguments.items[index];
     Type *type = candidate_parameter_type(binder, candidate, candidate->member, index);
     RefKind ref = candidate->member->parameters.items[candidate->parameter_of[index]].ref;
-    if (site->is_extension && index == 0) return receiver_fits(binder, site, argument.value, type, ref);
+    if (site->is_extension && index == 0) {
+        // A delegate's target is passed as it is, so it cannot become a span.
+        if (site->is_for_delegate && type_is_span(type) && !type_same(argument.value->type, type)) return false;
+        return extension_takes(binder, argument.value->type, (Parameter){.type = type, .ref = ref});
+    }
     if (ref == REF_MUTABLE && as_interpolated(argument.value)) return is_string_handler(type);
     if (!ref_kinds_agree(argument.ref, ref)) return false;
     if (argument.ref == REF_NONE) return converts(binder, argument.value, type);
     return !argument.value->type || is_error(argument.value) || type_same(argument.value->type, type);
-}
-
-Member *with_type_arguments(Binder *binder, Member *method, TypeList own) {
-    TypeList arguments = {0};
-    for (int i = 0; i < method->arguments.count - method->arity; i++)
-        VECTOR_PUSH(binder->arena, &arguments, method->arguments.items[i]);
-    VECTOR_EACH (argument, own) VECTOR_PUSH(binder->arena, &arguments, argument);
-    return member_instantiate(method->definition, arguments);
 }
 
 static Fit instantiate(Binder *binder, const CallSite *site, Candidate *candidate) {
@@ -92,7 +83,7 @@ static Fit instantiate(Binder *binder, const CallSite *site, Candidate *candidat
         if (member) candidate->member = member;
         return member ? FITS : MISFIT_INFERENCE;
     }
-    candidate->member = with_type_arguments(binder, member, site->type_arguments);
+    candidate->member = member_with_arguments(member, site->type_arguments);
     return FITS;
 }
 
@@ -111,7 +102,8 @@ static Fit try_form(Binder *binder, const CallSite *site, Candidate *candidate) 
     for (int i = 0; i < site->arguments.count; i++)
         if (!argument_fits(binder, site, candidate, i)) return misfit(candidate, MISFIT_ARGUMENT, i);
     if (!meets_constraints(candidate->member, NULL, (Span){0})) return MISFIT_CONSTRAINT;
-    return (member_is_static(candidate->member) ? site->needs_instance : site->needs_static) ? MISFIT_STATICNESS : FITS;
+    if (member_is_static(candidate->member) ? site->needs_instance : site->needs_static) return MISFIT_STATICNESS;
+    return site->invoke && !delegate_result_fits(candidate->member, site->invoke) ? MISFIT_RESULT : FITS;
 }
 
 static Candidate *keep(Binder *binder, const CallSite *site, const Candidate *candidate) {
@@ -186,8 +178,6 @@ Resolution overloads_resolve(Binder *binder, const CallSite *site) {
 
 // ---- Saying why nothing fits ----
 
-static const char *ref_keyword(RefKind ref) { return ref == REF_OUT ? "out" : ref == REF_READONLY ? "in" : "ref"; }
-
 static void report_argument(Binder *binder, const CallSite *site, const Candidate *candidate) {
     int index = candidate->culprit;
     int number = index + 1 - site->is_extension;
@@ -199,9 +189,10 @@ static void report_argument(Binder *binder, const CallSite *site, const Candidat
         binder_error(binder, value->span, ERROR_EXTENSION_RECEIVER, binder_describe(value),
                      member_display(candidate->member), type_display(type));
     } else if (!ref_kinds_agree(argument.ref, ref)) {
+        static const char *const keywords[] = {[REF_MUTABLE] = "ref", [REF_OUT] = "out", [REF_READONLY] = "in"};
         bool is_needed = ref == REF_MUTABLE || ref == REF_OUT;
         binder_error(binder, value->span, is_needed ? ERROR_ARGUMENT_NEEDS_KEYWORD : ERROR_ARGUMENT_REFUSES_KEYWORD,
-                     number, ref_keyword(is_needed ? ref : argument.ref));
+                     number, keywords[is_needed ? ref : argument.ref]);
     } else if (is_pending(value, PENDING_LAMBDA) ||
                (is_pending(value, PENDING_COLLECTION) && collection_element_type(binder, type))) {
         convert(binder, value, type);
@@ -255,6 +246,7 @@ static void report_closest(Binder *binder, const CallSite *site, const Candidate
         else
             report_missing_instance(binder, member, span);
         break;
+    case MISFIT_RESULT:
     case FITS: UNREACHABLE();
     }
 }

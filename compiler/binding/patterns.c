@@ -1,6 +1,8 @@
 // Binds each kind of pattern to tests, and turns tests into conditions.
 #include "compiler/binding/patterns.h"
 
+#include <math.h>
+
 typedef struct {
     Binder *binder;
     Match *match;
@@ -12,19 +14,15 @@ static const Test always = {.kind = TEST_ACTION};
 
 static const Test *keep(Matcher *matcher, Test test) { return arena_copy(matcher->binder->arena, &test, sizeof test); }
 
-static const Test *both(Matcher *matcher, const Test *left, const Test *right) {
-    if (left == &always || right == &always) return left == &always ? right : left;
-    return keep(matcher, (Test){.kind = TEST_AND, .left = left, .right = right});
+// Adds a test that must pass after those so far.
+static void require(Matcher *matcher, const Test **tests, Test test) {
+    const Test *added = keep(matcher, test);
+    *tests = *tests == &always ? added : keep(matcher, (Test){.kind = TEST_AND, .left = *tests, .right = added});
 }
 
-static const Test *negation(Matcher *matcher, const Test *test) {
-    return keep(matcher, (Test){.kind = TEST_NOT, .left = test});
-}
-
-static const Test *is_null(Matcher *matcher, Input *input) {
-    return keep(
-        matcher,
-        (Test){.kind = TEST_NULL, .input = input->object, .code = build_is_null(matcher->binder->build, input->value)});
+static Test null_test(Matcher *matcher, Input *input) {
+    return (Test){
+        .kind = TEST_NULL, .input = input->object, .code = build_is_null(matcher->binder->build, input->value)};
 }
 
 // ---- Inputs ----
@@ -50,7 +48,7 @@ static bool runs_script_code(const Bound *source) {
 
 static void evaluate(Matcher *matcher, Input *input, const Test **test) {
     input->use_count++;
-    *test = both(matcher, *test, keep(matcher, (Test){.kind = TEST_EVALUATE, .input = input}));
+    require(matcher, test, (Test){.kind = TEST_EVALUATE, .input = input});
 }
 
 // The input that `source` reads from `parent`, which the test goes on to evaluate. `way` tells it from the others.
@@ -60,8 +58,7 @@ static Input *derive(Matcher *matcher, Input *parent, const void *way, Bound *so
     if (is_error(source)) return failed_input(matcher);
     Input *input = map_get(&matcher->match->inputs, parent, way);
     if (!input) {
-        input = input_of(binder,
-                         build_read(binder->build, build_local(binder->build, LOCAL_TEMPORARY, NULL, source->type)));
+        input = input_of(binder, build_unset_temporary(binder->build, source->type));
         input->source = build_assign(binder->build, input->value, source);
         input->has_effects = runs_script_code(source);
         map_put(binder->arena, &matcher->match->inputs, parent, way, input);
@@ -70,8 +67,8 @@ static Input *derive(Matcher *matcher, Input *parent, const void *way, Bound *so
     return input;
 }
 
-static Name way_of(Matcher *matcher, const char *what, int first, int second) {
-    return binder_name(matcher->binder, arena_format(matcher->binder->arena, "%s %d %d", what, first, second));
+static Name way_of(Matcher *matcher, const char *what, int number) {
+    return binder_name(matcher->binder, arena_format(matcher->binder->arena, "%s %d", what, number));
 }
 
 // Tests that the input is a `type`, which null never is, and returns it as one.
@@ -83,23 +80,18 @@ static Input *narrow(Matcher *matcher, Input *input, Type *type, Span span, cons
         binder_error(binder, span, ERROR_PATTERN_TYPE, type_display(from), type_display(type));
         return failed_input(matcher);
     }
-    bool is_certain = type_is_subtype(type_without_nullable(from), type);
-    if (can_be_null(from) && is_certain) *test = both(matcher, *test, negation(matcher, is_null(matcher, input)));
-    if (!is_certain)
-        *test = both(matcher, *test,
-                     keep(matcher, (Test){.kind = TEST_TYPE,
-                                          .input = input->object,
-                                          .type = type,
-                                          .code = build_is_type(binder->build, input->value, type)}));
+    if (!type_is_subtype(type_without_nullable(from), type)) {
+        Bound *code = build_is_type(binder->build, input->value, type);
+        require(matcher, test, (Test){.kind = TEST_TYPE, .input = input->object, .type = type, .code = code});
+    } else if (can_be_null(from)) {
+        require(matcher, test, (Test){.kind = TEST_NOT, .left = keep(matcher, null_test(matcher, input))});
+    }
     if (type_same(from, type)) return input;
 
-    Bound *source = NULL;
-    if (type_same(type_without_nullable(from), type)) {
-        source = build_invoke(binder->build, input->value, "GetValueOrDefault", build_list(binder->build));
-    } else {
-        source = build_convert(binder->build, convert(binder, input->value, known(binder, KNOWN_OBJECT)), type);
-        if (source->kind == BOUND_CONVERT) source->flags |= BOUND_IS_IMPLICIT;
-    }
+    Bound *source =
+        type_same(type_without_nullable(from), type)
+            ? build_invoke(binder->build, input->value, "GetValueOrDefault", build_list(binder->build))
+            : build_sure_convert(binder->build, convert(binder, input->value, known(binder, KNOWN_OBJECT)), type);
     Input *narrowed = derive(matcher, input->object, type->canonical, source, test);
     narrowed->object = input->object;
     return narrowed;
@@ -111,40 +103,47 @@ static Input *require_present(Matcher *matcher, Input *input, const Test **test)
 
 // ---- Constants ----
 
+static bool is_nan(const Bound *constant) {
+    return type_is_floating(constant->type) && isnan(constant->constant->real);
+}
+
+static Bound *require_ordered(Binder *binder, Bound *constant) {
+    if (is_error(constant)) return constant;
+    if (is_nan(constant)) return binder_error(binder, constant->span, ERROR_PATTERN_ORDERS_NAN);
+    if (type_is_numeric(type_enum_underlying(constant->type))) return constant;
+    return binder_error(binder, constant->span, ERROR_PATTERN_NOT_ORDERED, type_display(constant->type));
+}
+
 static Bound *comparison(Binder *binder, TokenKind token, Bound *value, Bound *constant) {
     Builder *build = binder->build;
     if (type_is_span(value->type)) {
         Bound *extensions =
             build_node(build, BOUND_TYPE, type_library(binder->symbols, "System", "MemoryExtensions", 0));
         Type *characters = type_known_of(KNOWN_READ_ONLY_SPAN, known(binder, KNOWN_CHAR));
-        return call_by_name(binder, extensions, "SequenceEqual",
-                            arguments_of(binder, BUILD_LIST(build, convert(binder, value, characters),
-                                                            convert(binder, constant, characters))));
+        return call_by_name(
+            binder, extensions, "SequenceEqual",
+            ARGUMENTS(binder, convert(binder, value, characters), convert(binder, constant, characters)));
     }
-    bool is_nan = type_is_floating(constant->type) && constant->constant->real != constant->constant->real;
-    return is_nan ? build_binary(build, OPERATOR_NOT_EQUAL, value, value)
-                  : apply_operator(binder, token, value, constant);
+    return is_nan(constant) ? build_binary(build, OPERATOR_NOT_EQUAL, value, value)
+                            : apply_operator(binder, token, value, constant);
 }
 
 static void compare(Matcher *matcher, Input *input, TokenKind token, Bound *constant, const Test **test) {
     Bound *code = comparison(matcher->binder, token, input->value, constant);
     matcher->has_failed |= is_error(code);
-    *test = both(matcher, *test,
-                 keep(matcher, (Test){.kind = TEST_COMPARE,
-                                      .input = input,
-                                      .op = operator_of_token(token),
-                                      .constant = constant,
-                                      .code = code}));
+    Operator op = operator_of_token(token);
+    require(matcher, test, (Test){.kind = TEST_COMPARE, .input = input, .op = op, .constant = constant, .code = code});
 }
 
 static Input *match_constant(Matcher *matcher, Input *input, TokenKind token, Bound *constant, const Test **test) {
     Binder *binder = matcher->binder;
     Span span = constant->span;
     Type *type = type_without_nullable(input->value->type);
+    if (is_pending(constant, PENDING_DEFAULT)) constant = binder_error(binder, span, ERROR_PATTERN_IS_DEFAULT);
     if (is_error(constant) || type->kind == TYPE_ERROR) return failed_input(matcher);
     if (constant->kind == BOUND_CONSTANT && constant->constant->is_null && token == TOKEN_EQUAL_EQUAL) {
         if (!can_be_null(input->value->type)) matcher->has_failed |= is_error(convert(binder, constant, type));
-        *test = both(matcher, *test, is_null(matcher, input));
+        require(matcher, test, null_test(matcher, input));
         return input;
     }
     bool is_text =
@@ -156,6 +155,7 @@ static Input *match_constant(Matcher *matcher, Input *input, TokenKind token, Bo
     if (!is_constant(constant) && !is_error(constant))
         constant = binder_error(binder, span, ERROR_PATTERN_NOT_CONSTANT, type_display(type));
     constant = require_folded(binder, constant);
+    if (token != TOKEN_EQUAL_EQUAL) constant = require_ordered(binder, constant);
     if (is_error(constant)) return failed_input(matcher);
     if (!is_text) input = narrow(matcher, input, constant->type, span, test);
     compare(matcher, input, token, constant, test);
@@ -172,36 +172,44 @@ static void designate(Matcher *matcher, Input *input, const Syntax *designation,
     if (!designation || name_is(designation->name, "_")) return;
     if (matcher->forbids_variables) binder_error(binder, designation->span, ERROR_VARIABLE_UNDER_NOT_OR);
     Local *local = binder_declare(binder, designation->name, designation->span, input->value->type);
-    Bound *assign = build_assign(binder->build, build_read(binder->build, local), input->value);
-    assign->flags |= BOUND_IS_DECLARATION;
-    *test = both(matcher, *test, keep(matcher, (Test){.kind = TEST_ACTION, .code = assign}));
+    require(matcher, test, (Test){.kind = TEST_ACTION, .code = build_declaration(binder->build, local, input->value)});
 }
 
 static void require_count(Matcher *matcher, Input *input, Member *length, TokenKind token, int count,
                           const Test **test) {
     Input *size = derive(matcher, input, length, access_data(matcher->binder, input->value, length, NULL), test);
+    size->is_length = true;
     compare(matcher, size, token, build_int(matcher->binder->build, count), test);
 }
 
-static Input *element_at(Matcher *matcher, Input *input, Name way, Bound *position, const Test **test) {
+// A negative index counts from the end.
+static Input *element_at(Matcher *matcher, Input *input, int index, const Test **test) {
     Binder *binder = matcher->binder;
-    return derive(matcher, input, way,
-                  access_element(binder, input->value, arguments_of(binder, BUILD_LIST(binder->build, position))),
-                  test);
+    Bound *position = build_int(binder->build, abs(index));
+    if (index < 0) position = create_index(binder, position, true);
+    Bound *element = access_element(binder, input->value, ARGUMENTS(binder, position));
+    return derive(matcher, input, way_of(matcher, "element", index), element, test);
+}
+
+// All but so many elements at each end.
+static Input *slice_of(Matcher *matcher, Input *input, int before, int after, const Test **test) {
+    Binder *binder = matcher->binder;
+    Bound *start = create_index(binder, build_int(binder->build, before), false);
+    Bound *end = create_index(binder, build_int(binder->build, after), true);
+    Bound *slice = access_element(binder, input->value, ARGUMENTS(binder, create_range(binder, start, end)));
+    return derive(matcher, input, way_of(matcher, way_of(matcher, "slice", before), after), slice, test);
 }
 
 static Input *deconstruction_of(Matcher *matcher, Input *input, int count, const Test **test) {
     Binder *binder = matcher->binder;
-    Name way = way_of(matcher, "Deconstruct", count, 0);
+    Name way = way_of(matcher, "Deconstruct", count);
     Input *call = map_get(&matcher->match->inputs, input, way);
     if (!call) {
         Bound *statements = build_list(binder->build);
         call = input_of(binder, NULL);
         call->parts = deconstruct_value(binder, input->value, count, statements);
         call->source = build_block(binder->build, statements);
-        call->has_effects =
-            !type_is_tuple(input->value->type) &&
-            !(input->value->type->definition && (input->value->type->definition->modifiers & MODIFIER_RECORD));
+        call->has_effects = !type_is_tuple(input->value->type) && !type_has(input->value->type, MODIFIER_RECORD);
         map_put(binder->arena, &matcher->match->inputs, input, way, call);
     }
     evaluate(matcher, call, test);
@@ -217,18 +225,16 @@ static Input **positions_of(Matcher *matcher, Input *input, int count, bool is_u
         is_untyped && (type_is(type, KNOWN_OBJECT) ||
                        (type->definition && type->definition->is_library && name_is(type->definition->name, "ITuple")));
     if (is_any_tuple) {
-        Type *tuple = type_library(binder->symbols, "System.Runtime.CompilerServices", "ITuple", 0);
+        Type *tuple = type_helper(binder->symbols, "ITuple");
         input = narrow(matcher, input, tuple, (Span){0}, test);
         require_count(matcher, input, countable_length(binder, tuple), TOKEN_EQUAL_EQUAL, count, test);
+        for (int i = 0; i < count; i++) positions[i] = element_at(matcher, input, i, test);
+        return positions;
     }
-    Input *call = is_any_tuple ? NULL : deconstruction_of(matcher, input, count, test);
+    Input *call = deconstruction_of(matcher, input, count, test);
     for (int i = 0; i < count; i++) {
-        Name way = way_of(matcher, "element", i, 0);
-        if (is_any_tuple)
-            positions[i] = element_at(matcher, input, way, build_int(binder->build, i), test);
-        else
-            positions[i] =
-                call->parts ? derive(matcher, call, way, bound_at(call->parts, i), test) : failed_input(matcher);
+        Bound *part = call->parts ? bound_at(call->parts, i) : binder_failed(binder);
+        positions[i] = derive(matcher, call, way_of(matcher, "element", i), part, test);
     }
     return positions;
 }
@@ -243,6 +249,12 @@ static void match_var(Matcher *matcher, Input *input, const Syntax *designation,
     SYNTAX_EACH (part, parts) match_var(matcher, positions[part_index], part, test);
 }
 
+static bool is_list_length(Binder *binder, Type *type, const Member *property) {
+    if (!name_is(property->name, "Length") && !name_is(property->name, "Count")) return false;
+    bool is_indexable = type->rank == 1 || lookup_members(binder, type, binder_name(binder, "this[]"), false).count;
+    return is_indexable && property == countable_length(binder, type);
+}
+
 static Input *follow_path(Matcher *matcher, Input *input, const Syntax *path, const Test **test) {
     Binder *binder = matcher->binder;
     if (path->kind != SYNTAX_NAME && path->kind != SYNTAX_MEMBER) {
@@ -253,9 +265,10 @@ static Input *follow_path(Matcher *matcher, Input *input, const Syntax *path, co
         input = require_present(matcher, follow_path(matcher, input, path->as.member.target, test), test);
     Bound *member = access_member(binder, input->value, path, false);
     if (member->kind == BOUND_METHOD_GROUP) member = binder_error(binder, path->span, ERROR_NO_GETTER, path->name);
-    return derive(matcher, input,
-                  is_error(member) || member->kind == BOUND_CONSTANT ? (const void *)path : member->member, member,
-                  test);
+    bool is_named_by_member = !is_error(member) && member->kind != BOUND_CONSTANT;
+    Input *part = derive(matcher, input, is_named_by_member ? (const void *)member->member : path, member, test);
+    part->is_length |= member->kind == BOUND_PROPERTY && is_list_length(binder, input->value->type, member->member);
+    return part;
 }
 
 static Input *match_recursive(Matcher *matcher, Input *input, const Syntax *pattern, const Test **test) {
@@ -265,6 +278,7 @@ static Input *match_recursive(Matcher *matcher, Input *input, const Syntax *patt
         match_var(matcher, input, pattern->as.pattern.designation, test);
         return input;
     }
+    if (type && type->kind == SYNTAX_NULLABLE_TYPE) binder_error(binder, type->span, ERROR_PATTERN_TYPE_NULLABLE);
     input = type ? narrow(matcher, input, type_without_nullable(binder_type(binder, type)), type->span, test)
                  : require_present(matcher, input, test);
     const Syntax *subpatterns = pattern->as.pattern.positions;
@@ -283,7 +297,6 @@ static Input *match_recursive(Matcher *matcher, Input *input, const Syntax *patt
 
 static Input *match_list(Matcher *matcher, Input *input, const Syntax *pattern, const Test **test) {
     Binder *binder = matcher->binder;
-    Builder *build = binder->build;
     const Syntax *items = pattern->as.list_pattern.items;
     int count = syntax_count(items);
     int slice = count;
@@ -304,12 +317,9 @@ static Input *match_list(Matcher *matcher, Input *input, const Syntax *pattern, 
         int i = item_index;
         const Syntax *subpattern = i == slice ? item->as.slice_pattern.operand : item;
         if (!subpattern || name_is_discard(binder, subpattern)) continue;
-        Bound *position = i < slice   ? build_int(build, i)
-                          : i > slice ? create_index(binder, build_int(build, count - i), true)
-                                      : create_range(binder, create_index(binder, build_int(build, i), false),
-                                                     create_index(binder, build_int(build, count - i - 1), true));
-        Name way = way_of(matcher, i == slice ? "slice" : "element", i <= slice ? i : -1, i < slice ? 0 : count - i);
-        match_pattern(matcher, element_at(matcher, input, way, position, test), subpattern, test);
+        Input *part = i == slice ? slice_of(matcher, input, i, count - i - 1, test)
+                                 : element_at(matcher, input, i < slice ? i : i - count, test);
+        match_pattern(matcher, part, subpattern, test);
     }
     designate(matcher, input, pattern->as.list_pattern.designation, test);
     return input;
@@ -347,14 +357,15 @@ static Input *match_pattern(Matcher *matcher, Input *input, const Syntax *patter
     case SYNTAX_AND_PATTERN:
         return match_pattern(matcher, match_pattern(matcher, input, pattern->as.and_pattern.left, test),
                              pattern->as.and_pattern.right, test);
-    case SYNTAX_NOT_PATTERN:
-        *test =
-            both(matcher, *test, negation(matcher, match_alternative(matcher, input, pattern->as.not_pattern.operand)));
+    case SYNTAX_NOT_PATTERN: {
+        const Test *operand = match_alternative(matcher, input, pattern->as.not_pattern.operand);
+        require(matcher, test, (Test){.kind = TEST_NOT, .left = operand});
         return input;
+    }
     case SYNTAX_OR_PATTERN: {
         const Test *left = match_alternative(matcher, input, pattern->as.or_pattern.left);
         const Test *right = match_alternative(matcher, input, pattern->as.or_pattern.right);
-        *test = both(matcher, *test, keep(matcher, (Test){.kind = TEST_OR, .left = left, .right = right}));
+        require(matcher, test, (Test){.kind = TEST_OR, .left = left, .right = right});
         return input;
     }
     case SYNTAX_SLICE_PATTERN: binder_error(binder, pattern->span, ERROR_MISPLACED_SLICE); return failed_input(matcher);
@@ -388,7 +399,8 @@ const Test *match_bind(Binder *binder, Match *match, const Syntax *pattern) {
 
 static Bound *evaluation_of(Binder *binder, Match *match, Input *input) {
     Builder *build = binder->build;
-    if (!input->has_effects || input->use_count == 1) return input->source;
+    bool may_change = match->guards_have_effects && input->object == input;
+    if (input->use_count == 1 || !(input->has_effects || may_change)) return input->source;
     if (!input->is_ready) input->is_ready = build_temporary(build, match->setup, build_bool(build, false));
     Bound *once = BUILD_LIST(build, input->source, build_assign(build, input->is_ready, build_bool(build, true)));
     return build_if(build, build_not(build, input->is_ready), build_block(build, once), NULL);

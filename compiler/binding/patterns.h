@@ -11,8 +11,10 @@ typedef struct Input {
     struct Input *object; // The input that this is a cast of, at the end of the chain; or itself.
     Bound *parts;         // What a `Deconstruct` gives.
     bool has_effects;     // Its source runs the script's code, so it must not run twice...
-    Bound *is_ready;      // ...which this flag sees to, if several tests ask for it.
+
+    Bound *is_ready; // ...which this flag sees to, if several tests ask for it.
     int use_count;
+    bool is_length; // So it is never negative.
 } Input;
 
 typedef enum {
@@ -42,6 +44,7 @@ typedef struct {
     const Bound *constant;        // The subject, if it is one.
     Map inputs;                   // By the input that they come from, and the way from it.
     VECTOR(const Test *) handled; // The patterns of earlier arms that have no guard.
+    bool guards_have_effects;     // So whatever has been read may have changed since.
     long effort_left;
 } Match;
 

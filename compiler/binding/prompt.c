@@ -43,7 +43,7 @@ static Bound *to_object(Binder *binder, Bound *value) {
     if (type_is_ref_struct(value->type)) {
         bool is_data = type_is_span(value->type) && !type_is(type_first_argument(value->type), KNOWN_CHAR);
         const char *method = is_data ? "ToArray" : "ToString";
-        value = type_member(value->type, method, 0) ? call_by_name(binder, value, method, (ArgumentList){0})
+        value = type_member(value->type, method, 0) ? call_by_name(binder, value, method, NO_ARGUMENTS)
                                                     : build_string(binder->build, type_display(value->type));
     }
     return convert(binder, value, known(binder, KNOWN_OBJECT));
@@ -53,8 +53,7 @@ Bound *bind_final_expression(Binder *binder, const Syntax *expression) {
     if (expression->kind == SYNTAX_ASSIGNMENT || expression->kind == SYNTAX_THROW)
         return bind_effect(binder, expression);
     Builder *build = binder->build;
-    Bound *value = bind_operand(binder, expression);
-    value = is_null_literal(value) ? convert(binder, value, known(binder, KNOWN_OBJECT)) : settle(binder, value);
+    Bound *value = settle_or(binder, bind_operand(binder, expression), KNOWN_OBJECT);
     if (is_error(value) || type_is(value->type, KNOWN_VOID)) return value;
 
     Type *prompt = type_library(binder->symbols, "System", "Prompt", 0);
@@ -124,7 +123,8 @@ static Bound *promote(Builder *builder, Bound *node, const Map *variables) {
 
 void binding_promote_variables(BoundFunction *entry, const Map *variables) {
     Symbols *symbols = entry->method->owner->symbols;
-    promote(&(Builder){symbols, symbols->arena, entry, {0}}, entry->body, variables);
+    Builder builder = builder_for(entry);
+    promote(&builder, entry->body, variables);
     LocalList remaining = {0};
     VECTOR_EACH (local, *entry->body->locals)
         if (!map_get(variables, local, NULL)) VECTOR_PUSH(symbols->arena, &remaining, local);

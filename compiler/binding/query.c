@@ -1,4 +1,11 @@
-#include "compiler/binding/query.h"
+// C# defines a query expression by rewriting it, before any name is resolved, into calls that take lambdas.
+//
+//     from a in xs let b = f(a) select a + b      xs.Select(a => new { a, b = f(a) }).Select(* => a + b)
+//
+// `*` is a transparent identifier: a parameter whose members are in scope by their own names. Where one is a
+// member of another, so are its members. The binder knows them by the `<` that starts their names, and range
+// variables by their being READONLY parameters.
+#include "compiler/binding/binder.h"
 
 typedef struct {
     Name name;
@@ -19,9 +26,7 @@ typedef struct {
 // ---- Making syntax. ----
 
 static Syntax *new_node(const Translator *translator, SyntaxKind kind, Span span) {
-    Syntax *node = syntax_new(translator->symbols->arena, kind, span);
-    node->name_span = span;
-    return node;
+    return syntax_new_named(translator->symbols->arena, kind, NULL, span);
 }
 
 #define LIST(translator, ...)                                                                                          \
@@ -34,8 +39,7 @@ static const Syntax *new_list(const Translator *translator, const Syntax *const 
 }
 
 static Syntax *new_named(const Translator *translator, SyntaxKind kind, RangeVariable variable) {
-    Syntax *node = new_node(translator, kind, variable.span);
-    node->name = variable.name;
+    Syntax *node = syntax_new_named(translator->symbols->arena, kind, variable.name, variable.span);
     node->modifiers = kind == SYNTAX_PARAMETER ? MODIFIER_READONLY : MODIFIER_VERBATIM;
     return node;
 }
@@ -61,6 +65,7 @@ static const Syntax *new_call(const Translator *translator, const Syntax *target
                               const Syntax *type_arguments, const Syntax *values) {
     Syntax *member = new_node(translator, SYNTAX_MEMBER, translator->span);
     member->name = name_of(translator->symbols->names, method);
+    member->token = TOKEN_FROM; // For `query_report_source`.
     member->as.member.target = target;
     member->as.member.type_arguments = type_arguments;
     Syntax *arguments = new_node(translator, SYNTAX_LIST, translator->span);
@@ -100,7 +105,7 @@ static const Syntax *pair_with(Translator *translator, RangeVariable added, cons
     pair->as.new_anonymous.initializer = initializer;
 
     Symbols *symbols = translator->symbols;
-    const char *name = arena_format(symbols->arena, TRANSPARENT_PREFIX "%d", translator->transparent_count++);
+    const char *name = arena_format(symbols->arena, "<>h__TransparentIdentifier%d", translator->transparent_count++);
     translator->variable = (RangeVariable){name_of(symbols->names, name), translator->span};
     return pair;
 }
@@ -187,12 +192,44 @@ static void translate_clause(Translator *translator, const Syntax *clause) {
     }
 }
 
-const Syntax *query_translate(Symbols *symbols, const Syntax *query) {
-    Translator translator = {.symbols = symbols, .clauses = query->as.query.clauses};
+// Returns false if it reported a name that is taken.
+static bool check_variables(Binder *binder, const Syntax *clauses) {
+    Map in_scope = {0};
+    SYNTAX_EACH (clause, clauses) {
+        if (clause->kind == SYNTAX_QUERY_INTO) in_scope = (Map){0};
+        if (clause->kind == SYNTAX_QUERY_JOIN && clause->as.query_join.into) clause = clause->as.query_join.into;
+        if (!clause->name) continue;
+        const Declared *outer = binder_find_local(binder, clause->name);
+        bool is_repeated = map_get(&in_scope, clause->name, NULL);
+        if (is_repeated || (outer && outer->routine == binder->routine && !binder->in_initializer)) {
+            binder_error(binder, clause->name_span,
+                         is_repeated ? ERROR_RANGE_VARIABLE_REPEATED : ERROR_RANGE_VARIABLE_SHADOWS, clause->name);
+            return false;
+        }
+        map_put(binder->arena, &in_scope, clause->name, NULL, clause);
+    }
+    return true;
+}
+
+Bound *bind_query(Binder *binder, const Syntax *syntax) {
+    Translator translator = {.symbols = binder->symbols, .clauses = syntax->as.query.clauses};
+    if (!check_variables(binder, translator.clauses)) return binder_failed(binder);
     while (translator.next < syntax_count(translator.clauses)) {
         const Syntax *clause = syntax_at(translator.clauses, translator.next++);
         translator.span = clause->span;
         translate_clause(&translator, clause);
     }
-    return translator.source;
+    return bind_any(binder, translator.source);
+}
+
+// `method` names a call that has failed. It is the source's fault if a query made the call, and it is no sequence.
+Bound *query_report_source(Binder *binder, const Syntax *method, const Bound *source) {
+    if (!method || method->token != TOKEN_FROM || method->kind != SYNTAX_MEMBER) return NULL;
+    Type *type = source->type;
+    if (type_descends_from(type, known(binder, KNOWN_ENUMERABLE)->definition) ||
+        lookup_members(binder, type, method->name, true).count)
+        return NULL;
+    bool is_untyped = type_is_subtype(type, known(binder, KNOWN_UNTYPED_ENUMERABLE));
+    return binder_error(binder, source->span, is_untyped ? ERROR_QUERY_SOURCE_UNTYPED : ERROR_QUERY_SOURCE_INVALID,
+                        type_display(type), method->name);
 }

@@ -36,15 +36,19 @@ typedef struct {
 } Interval;
 
 static void restrict_interval(Interval *interval, const Claim *claim) {
-    __int128 value = constant_integer(claim->test->constant);
-    Operator op = claim->test->op;
-    if (op == OPERATOR_EQUAL && !claim->holds) return;
-    bool is_below = op == OPERATOR_LESS || op == OPERATOR_LESS_EQUAL;
-    bool is_strict = (op == OPERATOR_LESS || op == OPERATOR_GREATER) == claim->holds && op != OPERATOR_EQUAL;
-    if ((op == OPERATOR_EQUAL || is_below == claim->holds) && value - is_strict < interval->most)
-        interval->most = value - is_strict;
-    if ((op == OPERATOR_EQUAL || is_below != claim->holds) && value + is_strict > interval->least)
-        interval->least = value + is_strict;
+    static const Operator negations[] = {
+        [OPERATOR_EQUAL] = OPERATOR_NOT_EQUAL,    [OPERATOR_LESS] = OPERATOR_GREATER_EQUAL,
+        [OPERATOR_LESS_EQUAL] = OPERATOR_GREATER, [OPERATOR_GREATER] = OPERATOR_LESS_EQUAL,
+        [OPERATOR_GREATER_EQUAL] = OPERATOR_LESS,
+    };
+    Operator op = claim->holds ? claim->test->op : negations[claim->test->op];
+    __int128 limit = constant_integer(claim->test->constant);
+    if (op == OPERATOR_LESS) limit--;
+    if (op == OPERATOR_GREATER) limit++;
+    bool is_upper = op == OPERATOR_EQUAL || op == OPERATOR_LESS || op == OPERATOR_LESS_EQUAL;
+    bool is_lower = op == OPERATOR_EQUAL || op == OPERATOR_GREATER || op == OPERATOR_GREATER_EQUAL;
+    if (is_upper && limit < interval->most) interval->most = limit;
+    if (is_lower && limit > interval->least) interval->least = limit;
 }
 
 static bool leaves_an_integer(const Claim *claims) {
@@ -53,6 +57,7 @@ static bool leaves_an_integer(const Claim *claims) {
     if (!type_is_integral(type) && !type_is(type, KNOWN_BOOL)) return true;
     Interval interval;
     constant_range(type, &interval.least, &interval.most);
+    if (input->is_length) interval.least = 0;
     for (const Claim *claim = claims; claim; claim = claim->next)
         if (claim->test->kind == TEST_COMPARE && claim->test->input == input) restrict_interval(&interval, claim);
     __int128 remaining = interval.most - interval.least + 1;

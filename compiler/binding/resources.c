@@ -29,8 +29,7 @@ static Bound *bind_catch(Binder *binder, const Syntax *clause, const Bound *earl
     Bound *assign = NULL;
     if (clause->name) {
         Local *variable = binder_declare(&inner, clause->name, clause->name_span, node->local->type);
-        assign = build_assign(build, build_read(build, variable), build_read(build, node->local));
-        assign->flags |= BOUND_IS_DECLARATION;
+        assign = build_declaration(build, variable, build_read(build, node->local));
     }
     if (clause->as.catch_clause.filter) {
         Binder filter = inner;
@@ -74,7 +73,7 @@ static Bound *call_dispose(Binder *binder, Bound *resource, bool is_async) {
     Type *interface = known(binder, is_async ? KNOWN_ASYNC_DISPOSABLE : KNOWN_DISPOSABLE);
     bool goes_by_name = (is_async || type_is_ref_struct(resource->type)) &&
                         lookup_members(binder, resource->type, binder_name(binder, name), true).count;
-    Bound *call = goes_by_name ? try_call_by_name(binder, resource, name, (ArgumentList){0}) : NULL;
+    Bound *call = goes_by_name ? try_call_by_name(binder, resource, name, NO_ARGUMENTS) : NULL;
     if (!call && type_is_subtype(resource->type, interface))
         call = build_call(binder->build, resource, type_member(interface, name, 0), build_list(binder->build));
     return call && is_async ? await_value(binder, call) : call;
@@ -130,9 +129,7 @@ Bound *bind_using(Binder *binder, const Syntax *syntax) {
                      bind_using_locals(&inner, resource, syntax->modifiers,
                                        (SyntaxChildren){&syntax->as.using_statement.body, 1}));
     } else {
-        Bound *value = bind_operand(&inner, resource);
-        value =
-            is_null_literal(value) ? convert(binder, value, known(binder, KNOWN_DISPOSABLE)) : settle(&inner, value);
+        Bound *value = settle_or(&inner, bind_operand(&inner, resource), KNOWN_DISPOSABLE);
         Bound *kept = build_temporary(build, statements, value);
         build_append(build, statements,
                      guard(&inner, kept, syntax->modifiers & MODIFIER_AWAIT, resource->span,
@@ -162,9 +159,8 @@ Bound *bind_lock(Binder *binder, const Syntax *syntax) {
     if (is_error(subject)) return subject;
 
     Bound *statements = build_list(build);
-    subject = build_temporary(build, statements,
-                              type_is_reference(subject->type) ? subject
-                                                               : convert(binder, subject, known(binder, KNOWN_OBJECT)));
+    if (!type_is_reference(subject->type)) subject = convert(binder, subject, known(binder, KNOWN_OBJECT));
+    subject = build_temporary(build, statements, subject);
     build_append(build, statements, call_lock(binder, subject, "Enter"));
     build_append(build, statements, build_try_finally(build, body, call_lock(binder, subject, "Exit")));
     return build_block(build, statements);

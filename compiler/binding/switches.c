@@ -10,8 +10,8 @@ static Bound *bind_type_test(Binder *binder, Bound *operand, Type *type) {
 
 Bound *bind_is(Binder *binder, const Syntax *syntax) {
     Bound *operand = bind_operand(binder, syntax->as.is.operand);
-    operand =
-        is_null_literal(operand) ? convert(binder, operand, known(binder, KNOWN_OBJECT)) : settle(binder, operand);
+    if (is_function(operand)) operand = binder_error(binder, operand->span, ERROR_FUNCTION_TESTED);
+    operand = settle_or(binder, operand, KNOWN_OBJECT);
     const Syntax *pattern = syntax->as.is.pattern;
 
     // A type alone is the old operator, which may be asked even where the answer is always no.
@@ -64,15 +64,15 @@ static void report_unreachable(Binder *binder, const Cases *cases, const Syntax 
     bool is_repeat = false;
     VECTOR_EACH (earlier, cases->match.handled)
         is_repeat |= constant && sole_constant(earlier) && constants_equal(constant, sole_constant(earlier));
-    binder_error(binder, pattern->span,
-                 arm->as.case_label.value ? ERROR_ARM_UNREACHABLE
-                 : is_repeat              ? ERROR_CASE_REPEATED
-                                          : ERROR_CASE_UNREACHABLE);
+    DiagnosticKind in_statement = is_repeat ? ERROR_CASE_REPEATED : ERROR_CASE_UNREACHABLE;
+    binder_error(binder, pattern->span, arm->as.case_label.value ? ERROR_ARM_UNREACHABLE : in_statement);
 }
 
 static void add_case(Binder *binder, Cases *cases, const Syntax *arm, Label *label) {
     const Test *test = match_bind(binder, &cases->match, arm->as.case_label.pattern);
     Bound *guard = arm->as.case_label.guard ? bind_condition(binder, arm->as.case_label.guard) : NULL;
+    cases->match.guards_have_effects |= binder_mentions(arm->as.case_label.guard, SYNTAX_INVOCATION) ||
+                                        binder_mentions(arm->as.case_label.guard, SYNTAX_ASSIGNMENT);
     cases->has_failed |= !test;
     if (!test) return;
     if (!binder->scope->is_library && !match_is_reachable(&cases->match, test))
@@ -87,14 +87,13 @@ static void add_case(Binder *binder, Cases *cases, const Syntax *arm, Label *lab
 // The statements that jump to the first case that matches; if none does, they run `otherwise`.
 static Bound *dispatch(Binder *binder, Cases *cases, bool is_exhaustive, Bound *otherwise) {
     Builder *build = binder->build;
-    Bound *node = build_node(build, BOUND_SWITCH, NULL);
-    node->as.switch_statement.cases = build_list(build);
+    Bound *node = BUILD(build, SWITCH, NULL, build_list(build));
     VECTOR_EACH (item, cases->cases) {
         Bound *test = item.verdict ?: match_condition(binder, &cases->match, item.test);
-        Bound *entry = build_node(build, BOUND_CASE, NULL);
+        if (item.guard) test = build_binary(build, OPERATOR_AND_ALSO, test, item.guard);
+        Bound *entry = BUILD(build, CASE, NULL, test);
         entry->span = item.span;
         entry->label = item.label;
-        entry->as.case_label.test = item.guard ? build_binary(build, OPERATOR_AND_ALSO, test, item.guard) : test;
         build_append(build, node->as.switch_statement.cases, entry);
     }
     if (is_exhaustive) node->flags |= BOUND_IS_EXHAUSTIVE;
@@ -107,9 +106,9 @@ static Bound *dispatch(Binder *binder, Cases *cases, bool is_exhaustive, Bound *
 
 static Bound *throw_unmatched(Binder *binder, Bound *subject) {
     Builder *build = binder->build;
-    Type *exception = type_library(binder->symbols, "System.Runtime.CompilerServices", "SwitchExpressionException", 0);
+    Type *exception = type_helper(binder->symbols, "SwitchExpressionException");
     Bound *boxed = type_is_ref_struct(subject->type) ? NULL : convert(binder, subject, known(binder, KNOWN_OBJECT));
-    return build_throw(build, create_object(binder, exception, arguments_of(binder, BUILD_LIST(build, boxed)), NULL));
+    return build_throw(build, create_object(binder, exception, ARGUMENTS(binder, boxed), NULL));
 }
 
 Bound *bind_switch_expression(Binder *binder, const Syntax *syntax) {
@@ -139,7 +138,7 @@ Bound *bind_switch_expression(Binder *binder, const Syntax *syntax) {
 Bound *switch_expression_complete(Binder *binder, Bound *pending, Type *type) {
     Builder *build = binder->build;
     Bound *statements = build_copy(build, pending->pending->selector);
-    Bound *result = build_read(build, build_local(build, LOCAL_TEMPORARY, NULL, type));
+    Bound *result = build_unset_temporary(build, type);
     Label *done = build_label(build);
     BOUND_EACH (value, pending->as.pending_node.parts) {
         build_append(build, statements, build_place(build, pending->pending->labels.items[value_index]));
@@ -197,10 +196,9 @@ static Label *bind_section_labels(Binder *binder, Cases *cases, SwitchLabels *la
 
 static Bound *bind_section(Binder *binder, const Syntax *section, Label *start, bool is_last) {
     Builder *build = binder->build;
-    Bound *node = build_node(build, BOUND_SECTION, NULL);
+    Bound *node = BUILD(build, SECTION, NULL, BUILD_LIST(build, build_place(build, start)));
     node->span = VECTOR_LAST(section->as.section.labels->list)->span;
     node->flags = is_last ? BOUND_IS_LAST : 0;
-    node->as.section.statements = BUILD_LIST(build, build_place(build, start));
     bind_statements(binder, syntax_items(section->as.section.statements), node->as.section.statements);
     return node;
 }
@@ -209,7 +207,9 @@ static Bound *bind_section(Binder *binder, const Syntax *section, Label *start, 
 Bound *bind_switch(Binder *binder, const Syntax *syntax) {
     const Syntax *sections = syntax->as.switch_statement.sections;
     int count = syntax_count(sections);
-    Cases cases = {.match = match_begin(binder, bind_value(binder, syntax->as.switch_statement.subject))};
+    Bound *subject = bind_value(binder, syntax->as.switch_statement.subject);
+    Type *governing = user_conversion_sole_switchable(binder, subject->type);
+    Cases cases = {.match = match_begin(binder, governing ? convert(binder, subject, governing) : subject)};
     SwitchLabels labels = {.cases = &cases, .finally_depth = binder->finally_depth};
     JumpTarget done = {build_label(binder->build), binder->finally_depth};
     Binder block = binder_enter_scope(binder);

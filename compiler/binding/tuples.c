@@ -1,38 +1,29 @@
 // Tuples: literals, element names, and the conversions and comparisons that work element by element.
 #include "compiler/binding/binder.h"
 
-enum { ELEMENTS_BEFORE_REST = 7 };
-
-// The position that "Item3" stands for; negative for any other name.
-static int item_position(Name name) {
-    if (strncmp(name, "Item", 4) != 0 || name[4] < '1' || name[4] > '9') return -1;
-    char *end = NULL;
-    long number = strtol(name + 4, &end, 10);
-    return *end || number > INT32_MAX ? -1 : (int)number - 1;
-}
-
 Name tuple_inferred_name(const Syntax *expression) {
     while (expression->kind == SYNTAX_CONDITIONAL_ACCESS) expression = expression->as.conditional_access.access;
     return expression->kind == SYNTAX_NAME || expression->kind == SYNTAX_MEMBER ? expression->name : NULL;
 }
 
+static Name proposed_name(const Syntax *argument) {
+    return argument->name ?: tuple_inferred_name(argument->as.argument.value);
+}
+
 // An element is named after its expression, unless that name is reserved or would be there twice.
+static bool keeps_inferred_name(const Syntax *arguments, const Syntax *argument) {
+    Name name = proposed_name(argument);
+    if (!name || tuple_item_index(name) >= 0 || tuple_name_is_reserved(name)) return false;
+    SYNTAX_EACH (other, arguments)
+        if (other != argument && proposed_name(other) == name) return false;
+    return true;
+}
+
 static const Name *element_names(Binder *binder, const Syntax *arguments) {
     Name *names = ARENA_ARRAY(binder->arena, Name, syntax_count(arguments));
-    SYNTAX_EACH (argument, arguments) {
-        Name name = argument->name ? argument->name : tuple_inferred_name(argument->as.argument.value);
-        bool is_usable = name && (argument->name ||
-                                  (item_position(name) < 0 && !name_is(name, "Rest") && !name_is(name, "ToString")));
-        SYNTAX_EACH (other, is_usable ? arguments : NULL) {
-            if (other == argument ||
-                name != (other->name ? other->name : tuple_inferred_name(other->as.argument.value)))
-                continue;
-            if (argument->name && other->name && other_index < argument_index)
-                binder_error(binder, argument->span, ERROR_TUPLE_NAME_REPEATED, name);
-            is_usable = argument->name != NULL;
-        }
-        if (is_usable) names[argument_index] = name;
-    }
+    SYNTAX_EACH (argument, arguments)
+        if (argument->name || keeps_inferred_name(arguments, argument)) names[argument_index] = proposed_name(argument);
+    type_check_element_names(names, syntax_count(arguments), binder->build->span, binder->diagnostics);
     return names;
 }
 
@@ -41,10 +32,9 @@ Bound *bind_tuple(Binder *binder, const Syntax *syntax) {
     TypeList types = {0};
     SYNTAX_EACH (argument, syntax->as.tuple.arguments) {
         Bound *part = bind_operand(binder, argument->as.argument.value);
-        if (type_is(part->type, KNOWN_VOID) || (part->type && type_is_ref_struct(part->type)))
-            part = binder_error(binder, part->span,
-                                type_is(part->type, KNOWN_VOID) ? ERROR_VOID_IN_TUPLE : ERROR_REF_STRUCT_IN_TUPLE,
-                                type_display(part->type));
+        if (type_is(part->type, KNOWN_VOID)) return binder_error(binder, part->span, ERROR_VOID_IN_TUPLE, "void");
+        if (type_is_ref_struct(part->type))
+            return binder_error(binder, part->span, ERROR_REF_STRUCT_IN_TUPLE, type_display(part->type));
         if (is_error(part)) return part;
         build_append(binder->build, parts, part);
         if (part->type) VECTOR_PUSH(binder->arena, &types, part->type);
@@ -59,8 +49,7 @@ static Bound *create_from(Binder *binder, Type *type, const Bound *values, int f
     VECTOR_EACH (element, type->arguments) {
         int next = first + element_index;
         build_append(binder->build, arguments,
-                     element_index < ELEMENTS_BEFORE_REST ? bound_at(values, next)
-                                                          : create_from(binder, element, values, next));
+                     element_index < TUPLE_REST ? bound_at(values, next) : create_from(binder, element, values, next));
     }
     return build_new(binder->build, type_member(type, ".ctor", type->arguments.count), arguments);
 }
@@ -73,17 +62,17 @@ Bound *tuple_create(Binder *binder, Type *type, const Bound *values) {
 
 Bound *tuple_element(Binder *binder, Bound *tuple, int index) {
     static const char *const fields[] = {"Item1", "Item2", "Item3", "Item4", "Item5", "Item6", "Item7", "Rest"};
-    bool is_in_rest = index >= ELEMENTS_BEFORE_REST;
-    Bound *field = build_field(binder->build, tuple,
-                               type_member(tuple->type, fields[is_in_rest ? ELEMENTS_BEFORE_REST : index], -1));
-    return is_in_rest ? tuple_element(binder, field, index - ELEMENTS_BEFORE_REST) : field;
+    bool is_in_rest = index >= TUPLE_REST;
+    Bound *field =
+        build_field(binder->build, tuple, type_member(tuple->type, fields[is_in_rest ? TUPLE_REST : index], -1));
+    return is_in_rest ? tuple_element(binder, field, index - TUPLE_REST) : field;
 }
 
 int tuple_find_element(Type *type, Name name) {
     int count = type_tuple_elements(type).count;
     for (int i = 0; type->element_names && i < count; i++)
         if (type->element_names[i] == name) return i;
-    return item_position(name) < count ? item_position(name) : -1;
+    return tuple_item_index(name) < count ? tuple_item_index(name) : -1;
 }
 
 int tuple_arity(const Bound *value, Type *type) {

@@ -4,6 +4,7 @@
 typedef struct {
     Member *method;
     Type *from, *to; // Nullable, if the operator is lifted.
+    Type *via;       // The one of the two converted types in which it was found.
 } Route;
 
 typedef struct {
@@ -25,16 +26,17 @@ static bool connects(const Search *search, Route route) {
     bool is_explicit = search->mode == EXPLICIT;
     bool takes = encompasses(binder, route.from, search->value, search->from) ||
                  (is_explicit && search->from && encompasses(binder, search->from, NULL, route.from));
-    return takes && (encompasses(binder, search->to, NULL, route.to) ||
-                     (is_explicit && encompasses(binder, route.to, NULL, search->to)));
+    if (!takes || encompasses(binder, search->to, NULL, route.to)) return takes;
+    return is_explicit &&
+           encompasses(binder, route.to, NULL, is_nullable(route.to) ? search->to : type_without_nullable(search->to));
 }
 
-static void consider(Search *search, Member *method) {
+static void consider(Search *search, Member *method, Type *via) {
     VECTOR_EACH (seen, search->routes)
         if (seen.method == method) return;
-    Route route = {method, method->parameters.items[0].type, method->type};
+    Route route = {method, method->parameters.items[0].type, method->type, via};
     if (is_nullable(search->from) && type_is_value(route.from) && !is_nullable(route.from) && can_be_null(search->to))
-        route = (Route){method, nullable_of(route.from), nullable_of(route.to)};
+        route = (Route){method, nullable_of(route.from), nullable_of(route.to), via};
     if (connects(search, route)) VECTOR_PUSH(search->binder->arena, &search->routes, route);
 }
 
@@ -43,16 +45,22 @@ static bool may_declare_conversions(const Type *type) {
     return !is_built_in && (type->kind == TYPE_CLASS || type->kind == TYPE_STRUCT);
 }
 
-static void gather(Search *search, Type *type) {
-    if (type && type->kind == TYPE_PARAMETER) type = type_base(type);
-    for (; type && may_declare_conversions(type); type = type_base(type)) {
-        for (int is_explicit = 0; is_explicit <= (search->mode == EXPLICIT); is_explicit++) {
-            Name name = binder_name(search->binder, is_explicit ? "op_Explicit" : "op_Implicit");
-            MemberList operators = type_members_named(type, name);
-            VECTOR_EACH (method, operators)
-                if (method->parameters.count == 1) consider(search, method);
-        }
+static void gather_declared(Search *search, Type *owner, Type *via) {
+    for (int is_explicit = 0; is_explicit <= (search->mode == EXPLICIT); is_explicit++) {
+        MemberList operators =
+            type_members_named(owner, binder_name(search->binder, is_explicit ? "op_Explicit" : "op_Implicit"));
+        VECTOR_EACH (method, operators) consider(search, method, via);
     }
+}
+
+static void gather(Search *search, Type *type) {
+    if (!type) return;
+    bool is_parameter = type->kind == TYPE_PARAMETER;
+    for (Type *owner = is_parameter ? type_base(type) : type; owner && may_declare_conversions(owner);
+         owner = type_base(owner))
+        gather_declared(search, owner, type);
+    TypeList interfaces = is_parameter ? type_interfaces(type) : (TypeList){0};
+    VECTOR_EACH (interface, interfaces) gather_declared(search, interface, type);
 }
 
 // The type that encompasses all the others, or that they all encompass. NULL if there is none.
@@ -99,12 +107,26 @@ Member *user_conversion_find(Binder *binder, Bound *value, Type *from, Type *to,
     return find_route(binder, value, from, to, mode).method;
 }
 
+Type *user_conversion_sole_switchable(Binder *binder, Type *from) {
+    Type *found = NULL;
+    for (Type *owner = from; owner && may_declare_conversions(owner); owner = type_base(owner)) {
+        MemberList operators = type_members_named(owner, binder_name(binder, "op_Implicit"));
+        VECTOR_EACH (method, operators) {
+            Type *result = type_without_nullable(method->type);
+            if (!type_is_integral(result) && !type_is(result, KNOWN_STRING)) continue;
+            if (found) return NULL;
+            found = method->type;
+        }
+    }
+    return found;
+}
+
 Bound *user_conversion_apply(Binder *binder, Bound *value, Type *to, Explicitness mode) {
     Route route = find_route(binder, value, value->type, to, mode);
     Bound *operand = cast(binder, value, route.from);
     bool is_lifted = !type_same(route.from, route.method->parameters.items[0].type);
     Bound *argument = is_lifted ? nullable_placeholder(binder, operand) : operand;
-    Bound *result = call_operator(binder, route.method, NULL, BUILD_LIST(binder->build, argument));
+    Bound *result = call_operator(binder, route.method, route.via, BUILD_LIST(binder->build, argument));
     if (is_lifted)
         result = nullable_if_present(binder, operand, argument, nullable_wrap(binder, result),
                                      build_default(binder->build, route.to));

@@ -1,12 +1,6 @@
 // Variables: which expressions may be assigned or referred to, and the ones that expressions declare.
 #include "compiler/binding/binder.h"
 
-Bound *copy_of(Binder *binder, Bound *variable) {
-    Bound *copy = build_node(binder->build, BOUND_COPY, variable->type);
-    copy->as.copy.variable = variable;
-    return copy;
-}
-
 static bool is_this(const Bound *node) {
     if (node && is_base_access(node)) node = node->as.convert.operand;
     return node && node->kind == BOUND_LOCAL && node->local->kind == LOCAL_THIS;
@@ -83,7 +77,9 @@ static bool is_storage(const Bound *node) {
 }
 
 static Bound *report_value(Binder *binder, const Bound *node, const Bound *storage, VariableUse use) {
-    if (storage->kind == BOUND_COPY) return require_variable(binder, storage->as.copy.variable, use);
+    bool protects = storage->kind == BOUND_COPY && use != USE_READ_ONLY_REF &&
+                    variable_is_read_only(binder, storage->as.copy.variable);
+    if (protects) return require_variable(binder, storage->as.copy.variable, use);
     if (storage != node && (storage->kind == BOUND_CALL || storage->kind == BOUND_PROPERTY))
         return binder_error(binder, storage->span, ERROR_RETURNED_STRUCT_MODIFIED, member_display(storage->member));
     if (storage != node && storage->kind == BOUND_CONVERT)
@@ -112,6 +108,20 @@ static Bound *require_mutable(Binder *binder, Bound *node, const Bound *variable
     }
     const Bound *part = read_only_part(binder, variable);
     return part ? report_read_only(binder, node, part, is_ref) : node;
+}
+
+// Repointing a ref field changes the struct that holds it, whatever may be done to the variable that it refers to.
+Bound *require_repointable(Binder *binder, Bound *node) {
+    bool is_local = node->kind == BOUND_LOCAL && node->local->kind != LOCAL_THIS && node->local->ref;
+    if (is_local && (node->local->modifiers & MODIFIER_READONLY))
+        return binder_error(binder, node->span, ERROR_FIXED_LOCAL_ASSIGNED, node->local->name);
+    if (is_local || is_error(node)) return node;
+    if (node->kind != BOUND_FIELD || !node->member->ref)
+        return binder_error(binder, node->span, ERROR_NOT_A_REF_VARIABLE);
+    Bound *holder = node->as.field.receiver;
+    if (member_has(node->member, MODIFIER_READONLY) && !is_initializing(binder, node->member, holder))
+        return binder_error(binder, node->span, ERROR_READONLY_FIELD_ASSIGNED, member_display(node->member));
+    return require_mutable(binder, node, holder, USE_ASSIGN);
 }
 
 // An object initialiser works on a temporary, which nothing else can name.
@@ -155,16 +165,6 @@ Bound *require_variable(Binder *binder, Bound *node, VariableUse use) {
     return is_error(node) ? node : require_mutable(binder, node, node, use);
 }
 
-RefKind ref_kind_of_modifiers(Modifiers modifiers) {
-    if (modifiers & MODIFIER_REF) return modifiers & MODIFIER_READONLY ? REF_READONLY : REF_MUTABLE;
-    return modifiers & MODIFIER_OUT ? REF_OUT : modifiers & MODIFIER_IN ? REF_READONLY : REF_NONE;
-}
-
-RefKind ref_kind_of_type(const Syntax *type) {
-    if (!type || type->kind != SYNTAX_REF_TYPE) return REF_NONE;
-    return type->modifiers & MODIFIER_READONLY ? REF_READONLY : REF_MUTABLE;
-}
-
 Bound *reference_to(Binder *binder, Bound *variable, Type *type, RefKind ref) {
     variable = require_variable(binder, variable, ref == REF_READONLY ? USE_READ_ONLY_REF : USE_REF);
     if (is_error(variable) || (type && type->kind == TYPE_ERROR)) return binder_failed(binder);
@@ -180,8 +180,8 @@ Bound *bind_reference(Binder *binder, const Syntax *syntax, Type *type, RefKind 
 // The designation is a DESIGNATION, or the NAME of a discard.
 Bound *bind_declaration(Binder *binder, const Syntax *type, const Syntax *designation) {
     if (!name_is(designation->name, "_")) binder_reserve(binder, designation->name, designation->span);
-    Bound *declaration = binder_pending(binder, PENDING_DECLARATION, designation,
-                                        type && !binder_is_var(binder, type) ? binder_type(binder, type) : NULL, NULL);
+    Bound *declaration =
+        binder_pending(binder, PENDING_DECLARATION, designation, type ? variable_type(binder, type) : NULL, NULL);
     declaration->span = designation->span;
     return declaration;
 }

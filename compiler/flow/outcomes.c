@@ -70,6 +70,10 @@ static Outcomes recall(Paths *paths, const Local *local) {
 static void check_kept(Paths *paths, const Bound *node, bool as_reference) {
     if (node->kind == BOUND_LIST || node->kind == BOUND_REF) {
         VECTOR_EACH (child, bound_children(node)) check_kept(paths, child, node->kind == BOUND_REF);
+    } else if (as_reference && node->kind == BOUND_SEQUENCE && bound_is_variable(node)) {
+        check_kept(paths, node->as.sequence.value, true);
+    } else if (as_reference && node->kind == BOUND_CONDITIONAL && bound_is_variable(node)) {
+        diagnostics_report(&paths->errors, node->span, ERROR_REF_CONDITIONAL_AWAITS);
     } else if (as_reference && node->kind == BOUND_CALL && node->member->ref) {
         diagnostics_report(&paths->errors, node->span, ERROR_REF_RESULT_ACROSS_SUSPENSION,
                            member_display(node->member));

@@ -4,12 +4,6 @@
 
 // ---- Properties. ----
 
-// An override may declare one accessor and inherit the other.
-static Member *find_accessor(Member *property, Member *(*accessor_of)(Member *)) {
-    while (!accessor_of(property)) property = member_overridden(property);
-    return accessor_of(property);
-}
-
 // The field itself, where the accessor is known to do nothing but reach it.
 static Bound *backing_field(Builder *builder, const Bound *property, Member *accessor) {
     if (!accessor->is_automatic || member_is_virtual(accessor)) return NULL;
@@ -28,18 +22,15 @@ static Bound *call_accessor(Builder *builder, const Bound *property, Member *acc
 // A target is a variable or a PROPERTY, with its parts lowered.
 static Bound *load(Builder *builder, Bound *target) {
     if (target->kind != BOUND_PROPERTY) return target;
-    Member *getter = find_accessor(target->member, member_getter);
+    Member *getter = member_getter(target->member);
     Bound *field = backing_field(builder, target, getter);
-    if (!field) return call_accessor(builder, target, getter, NULL);
-    Bound *copy = build_node(builder, BOUND_COPY, field->type);
-    copy->as.copy.variable = field;
-    return copy;
+    return field ? build_value_of(builder, field) : call_accessor(builder, target, getter, NULL);
 }
 
 // Returns an expression that stores the value, and yields it too if `is_used`.
 static Bound *store(Builder *builder, Bound *target, Bound *value, bool is_used) {
     if (target->kind != BOUND_PROPERTY) return build_assign(builder, target, value);
-    Member *setter = find_accessor(target->member, member_setter);
+    Member *setter = member_setter(target->member);
     Bound *field = backing_field(builder, target, setter);
     if (field) return build_assign(builder, field, value);
     if (!is_used) return call_accessor(builder, target, setter, value);
@@ -132,9 +123,8 @@ Bound *lower_compound(Lowerer *lowerer, Bound *statements, Bound *node, bool is_
 // constructor: the struct around a field, or an element of an array that cannot be covariant. NULL if there is none.
 static Bound *addressed_early(Bound *target) {
     if (target->kind == BOUND_ELEMENT) return type_is_sealed(target->type) ? target : NULL;
-    Bound *receiver = target->kind == BOUND_FIELD      ? target->as.field.receiver
-                      : target->kind == BOUND_PROPERTY ? target->as.property.receiver
-                                                       : NULL;
+    if (target->kind != BOUND_FIELD && target->kind != BOUND_PROPERTY) return NULL;
+    Bound *receiver = target->kind == BOUND_FIELD ? target->as.field.receiver : target->as.property.receiver;
     bool is_in_memory = receiver && (receiver->kind == BOUND_ELEMENT || receiver->kind == BOUND_FIELD);
     return is_in_memory && type_is_value(receiver->type) ? receiver : NULL;
 }

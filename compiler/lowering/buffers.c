@@ -6,19 +6,19 @@
 enum { LONGEST_STACKALLOC_IN_FRAME = 128 };
 
 static Bound *first_element(Builder *builder, Bound *buffer) {
-    Member *cast = NULL;
-    MemberList overloads =
-        type_members_named(helper_type(builder, "Unsafe", NULL), name_of(builder->symbols->names, "As"));
-    VECTOR_EACH (overload, overloads)
-        if (overload->arity == 2) cast = overload;
     Type *types[] = {buffer->type, buffer->type->element};
-    cast = member_instantiate(cast, (TypeList){.items = types, .count = COUNT_OF(types)});
+    MemberList overloads =
+        type_members_named(type_helper(builder->symbols, "Unsafe"), name_of(builder->symbols->names, "As"));
+    Member *cast = NULL;
+    VECTOR_EACH (overload, overloads)
+        if (overload->arity == COUNT_OF(types))
+            cast = member_with_arguments(overload, (TypeList){types, COUNT_OF(types), 0});
     return build_call(builder, NULL, cast, BUILD_LIST(builder, build_ref(builder, buffer)));
 }
 
 static Bound *element_after(Builder *builder, Bound *first, Bound *index) {
     Bound *arguments = BUILD_LIST(builder, build_ref(builder, first), index);
-    return build_invoke_generic(builder, helper_type(builder, "Unsafe", NULL), "Add", first->type, arguments);
+    return build_invoke_generic(builder, type_helper(builder->symbols, "Unsafe"), "Add", first->type, arguments);
 }
 
 Bound *span_element(Builder *builder, Bound *span, Bound *index) {
@@ -41,7 +41,7 @@ static Bound *span_over(Builder *builder, Bound *statements, Type *type, Bound *
 
 // ---- stackalloc. ----
 
-static Type *stack_memory(Builder *builder) { return helper_type(builder, "StackMemory", NULL); }
+static Type *stack_memory(Builder *builder) { return type_helper(builder->symbols, "StackMemory"); }
 
 Bound *lower_stackalloc(Lowerer *lowerer, Bound *node) {
     Builder *builder = &lowerer->builder;
@@ -72,21 +72,6 @@ Bound *release_stack_memory_after(Lowerer *lowerer, Bound *body) {
 
 // ---- Lists of items. ----
 
-static size_t primitive_size(const Type *type) {
-    switch (type->known) {
-    case KNOWN_BOOL:
-    case KNOWN_SBYTE:
-    case KNOWN_BYTE: return 1;
-    case KNOWN_CHAR:
-    case KNOWN_SHORT:
-    case KNOWN_USHORT: return 2;
-    case KNOWN_INT:
-    case KNOWN_UINT:
-    case KNOWN_FLOAT: return 4;
-    default: return 8;
-    }
-}
-
 static bool is_constant_data(const Bound *node) {
     if (!type_is(node->type, KNOWN_READ_ONLY_SPAN)) return false;
     if (!type_is_primitive(type_enum_underlying(type_first_argument(node->type)))) return false;
@@ -100,7 +85,7 @@ static bool is_constant_data(const Bound *node) {
 static Bound *span_over_constants(Builder *builder, const Bound *node) {
     enum { PADDING = 4 };
     Type *element = type_first_argument(node->type);
-    size_t size = primitive_size(type_enum_underlying(element));
+    size_t size = (size_t)type_size(type_enum_underlying(element));
     int count = bound_count(node->as.buffer.items);
     int units = (int)((PADDING + (size_t)count * size + 1) / sizeof(uint16_t));
     uint16_t *data = ARENA_ARRAY(builder->arena, uint16_t, units);
@@ -109,9 +94,8 @@ static Bound *span_over_constants(Builder *builder, const Bound *node) {
         const void *bytes = type_is(element, KNOWN_FLOAT) ? (const void *)&narrow : &item->constant->integer;
         memcpy((char *)data + PADDING + (size_t)item_index * size, bytes, size);
     }
-    Bound *text =
-        build_constant(builder, type_known(builder->symbols, KNOWN_STRING), (Constant){.text = {data, units}});
-    return build_invoke_generic(builder, helper_type(builder, "Synthesised", NULL), "ConstantData", element,
+    Bound *text = build_text(builder, (Text){data, units});
+    return build_invoke_generic(builder, type_helper(builder->symbols, "Synthesised"), "ConstantData", element,
                                 BUILD_LIST(builder, text, build_int(builder, count)));
 }
 

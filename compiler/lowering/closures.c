@@ -48,7 +48,8 @@ static Member *declare_method(Converter *converter, Closure *closure, int ordina
     Name outermost = converter->captures.closures.items[0]->source->method->name;
     const char *name = is_lambda(closure) ? arena_format(arena, "<%s>b__%d", outermost, ordinal)
                                           : arena_format(arena, "<%s>g__%s|0_%d", outermost, original->name, ordinal);
-    Type *owner = closure->host ? closure->host->type : is_lambda(closure) ? statics_of(closure) : NULL;
+    Type *owner = closure->host ? closure->host->type : NULL;
+    if (!owner && is_lambda(closure)) owner = statics_of(closure);
     Modifiers modifiers = (original->modifiers & MODIFIER_ASYNC) | (owner ? 0 : MODIFIER_STATIC);
     Member *method = synthesise_method(owner ? owner : original->owner, original, modifiers, original->arguments, name);
     method->type = original->type;
@@ -210,10 +211,9 @@ static Bound *statics_instance(Converter *converter, Type *statics) {
 static Bound *convert_lambda(Converter *converter, const Bound *node) {
     const Closure *lambda = map_get(&converter->captures.by_method, node->function->method->definition, NULL);
     Member *method = lambda->converted->method;
-    Bound *delegate = build_node(&converter->builder, BOUND_NEW_DELEGATE, node->type);
+    Bound *target = lambda->host ? reach(converter, lambda->host) : statics_instance(converter, method->owner);
+    Bound *delegate = BUILD(&converter->builder, NEW_DELEGATE, node->type, target);
     delegate->member = method;
-    delegate->as.new_delegate.target =
-        lambda->host ? reach(converter, lambda->host) : statics_instance(converter, method->owner);
 
     // A field of the host cannot tell apart the instantiations of a generic local function.
     bool is_repeated = map_get(&converter->captures.repeated, lambda, NULL) && !method->arity;

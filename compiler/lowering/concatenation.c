@@ -8,15 +8,15 @@ typedef struct {
     Lowerer *lowerer;
     Type *string;
     Bound *parts;
-    VECTOR(uint16_t) pending; // The constant text since the last part.
+    TextUnits pending; // The constant text since the last part.
 } Concatenation;
 
 static void end_constant_text(Concatenation *concatenation) {
     Builder *builder = &concatenation->lowerer->builder;
     if (!concatenation->pending.count) return;
-    Constant text = {.text = {concatenation->pending.items, concatenation->pending.count}};
-    build_append(builder, concatenation->parts, build_constant(builder, concatenation->string, text));
-    concatenation->pending = (__typeof__(concatenation->pending)){0};
+    Text text = {concatenation->pending.items, concatenation->pending.count};
+    build_append(builder, concatenation->parts, build_text(builder, text));
+    concatenation->pending = (TextUnits){0};
 }
 
 // Returns false unless the operand's text is known.
@@ -30,8 +30,7 @@ static bool add_constant(Concatenation *concatenation, const Bound *operand) {
         return true;
     }
     if (operand->type != concatenation->string) return false;
-    for (int i = 0; i < constant->text.length; i++)
-        VECTOR_PUSH(arena, &concatenation->pending, constant->text.units[i]);
+    text_units_append(arena, &concatenation->pending, constant->text);
     return true;
 }
 
@@ -59,9 +58,7 @@ static void add_operand(Concatenation *concatenation, Bound *operand) {
 }
 
 static Bound *span_of(Builder *builder, Type *element, Bound *items) {
-    Bound *span = build_node(builder, BOUND_BUFFER, type_known_of(KNOWN_READ_ONLY_SPAN, element));
-    span->as.buffer.items = items;
-    return span;
+    return BUILD(builder, BUFFER, type_known_of(KNOWN_READ_ONLY_SPAN, element), items);
 }
 
 static Bound *characters_of(Builder *builder, Bound *operand, Type *string) {

@@ -35,13 +35,8 @@ static BoundFunction *automatic_accessor(Member *accessor) {
     Bound *field = build_field(&builder, read_this(&builder), member_backing_field(property));
     if (!accessor->parameters.count) return finish_function(&builder, NULL, field);
     Bound *value = read_parameter(&builder, 0);
-    if (property->kind == MEMBER_EVENT) {
-        Type *delegate = type_known(builder.symbols, KNOWN_DELEGATE);
-        Bound *arguments =
-            BUILD_LIST(&builder, build_convert(&builder, field, delegate), build_convert(&builder, value, delegate));
-        const char *operation = accessor == member_getter(property) ? "Combine" : "Remove";
-        value = build_convert(&builder, build_invoke_static(&builder, delegate, operation, arguments), field->type);
-    }
+    if (property->kind == MEMBER_EVENT)
+        value = build_combine(&builder, accessor == member_getter(property), field, value);
     return finish_function(&builder, NULL, build_assign(&builder, field, value));
 }
 
@@ -54,9 +49,8 @@ static Bound *invoke_listed(Builder *builder, Bound *list, Bound *index) {
         Bound *argument = build_read(builder, parameter);
         build_append(builder, arguments, parameter->ref ? build_ref(builder, argument) : argument);
     }
-    Bound *delegate = build_convert(builder, build_element(builder, list, BUILD_LIST(builder, index)), invoke->owner);
-    delegate->flags = BOUND_IS_IMPLICIT;
-    return build_call(builder, delegate, invoke, arguments);
+    Bound *listed = build_element(builder, list, BUILD_LIST(builder, index));
+    return build_call(builder, build_sure_convert(builder, listed, invoke->owner), invoke, arguments);
 }
 
 //     for (i = 0; i < list.Length - 1; i++) list[i](arguments);
@@ -70,11 +64,8 @@ static BoundFunction *multicast_invocation(Member *invoke) {
     Bound *last = build_binary(&builder, OPERATOR_SUBTRACT, build_invoke(&builder, list, "get_Length", NULL), one);
     Bound *index = build_temporary(&builder, statements, build_int(&builder, 0));
 
-    Bound *loop = build_node(&builder, BOUND_LOOP, NULL);
-    loop->as.loop.condition = build_binary(&builder, OPERATOR_LESS, index, last);
+    Bound *loop = build_count_up(&builder, index, last);
     loop->as.loop.body = invoke_listed(&builder, list, index);
-    loop->as.loop.step = build_assign(&builder, index, build_binary(&builder, OPERATOR_ADD, index, one));
-    loop->as.loop.done = build_place(&builder, build_label(&builder));
     build_append(&builder, statements, loop);
     return finish_function(&builder, statements, invoke_listed(&builder, list, index));
 }
@@ -106,20 +97,16 @@ static Bound *call_helper(Builder *builder, const char *name, Type *type, Bound 
 
 // On the CLR, `new T()` goes through reflection, which wraps whatever the constructor throws.
 static BoundFunction *construct_reflectively(Builder *builder, Member *constructor) {
-    Bound *clause = build_node(builder, BOUND_CATCH, NULL);
-    clause->local = build_local(builder, LOCAL_TEMPORARY, NULL, type_known(builder->symbols, KNOWN_EXCEPTION));
-    Bound *cause = BUILD_LIST(builder, build_read(builder, clause->local));
-    clause->as.catch_clause.body =
-        build_throw(builder, build_invoke_static(builder, builder->function->method->owner, "Wrap", cause));
-    Bound *attempt = build_try_finally(builder, build_return(builder, build_new(builder, constructor, NULL)), NULL);
-    attempt->as.try_statement.catches = BUILD_LIST(builder, clause);
-    builder->function->body = attempt;
+    Bound *caught = build_unset_temporary(builder, type_known(builder->symbols, KNOWN_EXCEPTION));
+    Bound *wrapped =
+        build_invoke_static(builder, builder->function->method->owner, "Wrap", BUILD_LIST(builder, caught));
+    Bound *attempt = build_return(builder, build_new(builder, constructor, NULL));
+    builder->function->body = build_catch_all(builder, attempt, caught, build_throw(builder, wrapped));
     return builder->function;
 }
 
 static BoundFunction *new_instance(Builder *builder, Type *type) {
-    bool can_construct = type->definition && !(type->definition->modifiers & MODIFIER_ABSTRACT);
-    Member *constructor = can_construct ? type_member(type, ".ctor", 0) : NULL;
+    Member *constructor = type_has(type, MODIFIER_ABSTRACT) ? NULL : type_member(type, ".ctor", 0);
     if (constructor && member_has(constructor, MODIFIER_PUBLIC)) return construct_reflectively(builder, constructor);
     if (type_is_value(type)) return finish_function(builder, NULL, build_default(builder, type));
     return finish_function(builder, NULL, call_helper(builder, "ThrowNoConstructor", type, NULL));

@@ -3,8 +3,7 @@
 
 #include "compiler/binding/bound.h"
 
-// Of an automatic accessor, a field-like event's, or a delegate's `Invoke`, which is its multicast loop. Otherwise
-// NULL.
+// Of an automatic accessor, a field-like event's, or a delegate's `Invoke` (its multicast loop); otherwise NULL.
 BoundFunction *implicit_body_of(Member *definition);
 
 // Whether it is an `extern` method of the library's class `Synthesised`, whose code depends on its type argument.

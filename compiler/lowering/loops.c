@@ -6,8 +6,7 @@ static void test_condition(Lowerer *lowerer, Bound *statements, const Bound *loo
     Builder *builder = &lowerer->builder;
     Bound *condition = loop->as.loop.condition;
     if (!condition || bound_is_bool(condition, true)) return;
-    Bound *leave = build_goto(builder, loop->as.loop.done->label);
-    Bound *test = build_if(builder, build_not(builder, condition), leave, NULL);
+    Bound *test = build_goto_if(builder, build_not(builder, condition), loop->as.loop.done->label);
     test->span = condition->span;
     lower_statement(lowerer, statements, test);
 }
@@ -45,10 +44,8 @@ static Bound *length_of(Builder *builder, Bound *collection, int dimension) {
 static Bound *element_of(Builder *builder, Bound *collection, Bound *indices) {
     if (type_is_span(collection->type)) return span_element(builder, collection, bound_at(indices, 0));
     if (collection->type->kind == TYPE_ARRAY) return build_element(builder, collection, indices);
-    return build_call(builder, collection, member_getter(type_member(collection->type, "this[]", 1)), indices);
+    return build_character(builder, collection, bound_at(indices, 0));
 }
-
-static Bound *new_label(Builder *builder) { return build_place(builder, build_label(builder)); }
 
 // The loop over one dimension, around those over the later ones. `break` leaves the first, and `continue` goes on
 // with the last.
@@ -61,13 +58,10 @@ static Bound *count_through(Builder *builder, const Bound *foreach, Bound *colle
 
     Bound *length = length_of(builder, collection, dimension);
     if (collection->type->rank > 1) length = build_temporary(builder, statements, length);
-    Bound *loop = build_node(builder, BOUND_LOOP, NULL);
-    loop->as.loop.condition = build_binary(builder, OPERATOR_LESS, index, length);
-    loop->as.loop.step =
-        build_assign(builder, index, build_binary(builder, OPERATOR_ADD, index, build_int(builder, 1)));
-    loop->as.loop.next = is_last ? foreach->as.foreach.next : new_label(builder);
-    loop->as.loop.done = dimension == 0 ? foreach->as.foreach.done : new_label(builder);
+    Bound *loop = build_count_up(builder, index, length);
+    if (dimension == 0) loop->as.loop.done = foreach->as.foreach.done;
     if (is_last) {
+        loop->as.loop.next = foreach->as.foreach.next;
         Bound *element = element_of(builder, collection, indices);
         if (foreach->local->ref != REF_NONE) element = build_ref(builder, element);
         Bound *fetch = build_assign(builder, build_read(builder, foreach->local), element);

@@ -13,20 +13,25 @@ static bool is_enumerable(const Type *type) {
            type_is(type, KNOWN_ASYNC_ENUMERABLE);
 }
 
+static Type *machine_of(const char *name, Type *argument) {
+    Type *generic = type_library(argument->symbols, "System.Runtime.CompilerServices", name, 1);
+    return type_substitute(generic, (TypeList){&argument, 1, 0});
+}
+
 static Type *base_class(Builder *builder, const BoundFunction *function) {
     Type *result = function->method->type;
     switch (result->known) {
     case KNOWN_UNTYPED_ENUMERATOR:
-    case KNOWN_ENUMERATOR: return helper_type(builder, "IteratorMachine", function->yield_type);
+    case KNOWN_ENUMERATOR: return machine_of("IteratorMachine", function->yield_type);
     case KNOWN_UNTYPED_ENUMERABLE:
-    case KNOWN_ENUMERABLE: return helper_type(builder, "EnumerableMachine", function->yield_type);
-    case KNOWN_ASYNC_ENUMERATOR: return helper_type(builder, "AsyncIteratorMachine", function->yield_type);
-    case KNOWN_ASYNC_ENUMERABLE: return helper_type(builder, "AsyncEnumerableMachine", function->yield_type);
-    case KNOWN_TASK: return helper_type(builder, "TaskMachine", NULL);
-    case KNOWN_TASK_OF: return helper_type(builder, "TaskMachine", type_first_argument(result));
-    case KNOWN_VALUE_TASK: return helper_type(builder, "ValueTaskMachine", NULL);
-    case KNOWN_VALUE_TASK_OF: return helper_type(builder, "ValueTaskMachine", type_first_argument(result));
-    case KNOWN_VOID: return helper_type(builder, "AsyncVoidMachine", NULL);
+    case KNOWN_ENUMERABLE: return machine_of("EnumerableMachine", function->yield_type);
+    case KNOWN_ASYNC_ENUMERATOR: return machine_of("AsyncIteratorMachine", function->yield_type);
+    case KNOWN_ASYNC_ENUMERABLE: return machine_of("AsyncEnumerableMachine", function->yield_type);
+    case KNOWN_TASK: return type_helper(builder->symbols, "TaskMachine");
+    case KNOWN_TASK_OF: return machine_of("TaskMachine", type_first_argument(result));
+    case KNOWN_VALUE_TASK: return type_helper(builder->symbols, "ValueTaskMachine");
+    case KNOWN_VALUE_TASK_OF: return machine_of("ValueTaskMachine", type_first_argument(result));
+    case KNOWN_VOID: return type_helper(builder->symbols, "AsyncVoidMachine");
     default: UNREACHABLE();
     }
 }
@@ -81,8 +86,8 @@ static void find_usages(const Bound *node, Usage *usages) {
 static bool takes_enumerator_token(const BoundFunction *function, const Local *local) {
     if (!type_is(function->method->type, KNOWN_ASYNC_ENUMERABLE)) return false;
     VECTOR_EACH (parameter, function->method->parameters)
-        if (function->parameters.items[parameter_index] == local && parameter.syntax)
-            return attribute_find(parameter.syntax->as.parameter.attributes, "EnumeratorCancellation") != NULL;
+        if (function->parameters.items[parameter_index] == local)
+            return attribute_find(parameter_attributes(parameter), "EnumeratorCancellation") != NULL;
     return false;
 }
 
@@ -159,9 +164,7 @@ static void return_from(Builder *builder, Bound *value) {
         builder->function->body = build_block(builder, BUILD_LIST(builder, value, build_return(builder, NULL)));
         return;
     }
-    Bound *result = build_convert(builder, value, type);
-    if (result != value) result->flags = BOUND_IS_IMPLICIT;
-    builder->function->body = build_return(builder, result);
+    builder->function->body = build_return(builder, build_sure_convert(builder, value, type));
 }
 
 static void define_clone(Type *type, const Member *original, InputList inputs) {

@@ -197,12 +197,11 @@ static Bound *expand_try_catch(Expander *expander, const Bound *node) {
     Builder *builder = expander->builder;
     Bound *body = expand_to_block(expander, node->as.try_statement.body);
     if (!bound_count(node->as.try_statement.catches)) return body;
-    Bound *result = build_try_finally(builder, body, NULL);
-    Bound *statements = BUILD_LIST(builder, result);
+    Bound *catches = build_list(builder);
+    Bound *statements = BUILD_LIST(builder, BUILD(builder, TRY, NULL, body, catches));
     Label *done = build_label(builder);
-    result->as.try_statement.catches = build_list(builder);
     BOUND_EACH (clause, node->as.try_statement.catches)
-        append(expander, result->as.try_statement.catches, expand_catch(expander, clause, statements, done));
+        append(expander, catches, expand_catch(expander, clause, statements, done));
     append(expander, statements, build_place(builder, done));
     return build_block(builder, statements);
 }
@@ -268,12 +267,9 @@ static void expand_awaiting_finally(Expander *expander, Bound *statements, Bound
     detour.route = build_temporary(builder, statements, build_int(builder, -1));
     collect_labels(&detour, body);
 
-    Bound *clause = build_node(builder, BOUND_CATCH, NULL);
-    clause->local = build_local(builder, LOCAL_TEMPORARY, NULL, exception);
-    clause->as.catch_clause.body = build_assign(builder, pending, build_read(builder, clause->local));
-    Bound *guarded = build_try_finally(builder, divert(&detour, body), NULL);
-    guarded->as.try_statement.catches = BUILD_LIST(builder, clause);
-    append(expander, statements, guarded);
+    Bound *caught = build_unset_temporary(builder, exception);
+    append(expander, statements,
+           build_catch_all(builder, divert(&detour, body), caught, build_assign(builder, pending, caught)));
     append(expander, statements, build_place(builder, detour.finally));
     expand_statement(expander, statements, finally);
 

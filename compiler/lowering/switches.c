@@ -21,7 +21,7 @@ typedef VECTOR(Case) CaseList;
 static CaseList slice(CaseList cases, int start, int end) { return (CaseList){cases.items + start, end - start, 0}; }
 
 static void jump_if(Builder *builder, Bound *statements, Bound *condition, Label *label) {
-    build_append(builder, statements, build_if(builder, condition, build_goto(builder, label), NULL));
+    build_append(builder, statements, build_goto_if(builder, condition, label));
 }
 
 static int compare_cases(const void *first, const void *second) {
@@ -126,8 +126,7 @@ static int most_varied_position(CaseList cases) {
 
 static Bound *key_of_string(Builder *builder, Bound *input, int position) {
     if (position == BY_LENGTH) return build_invoke(builder, input, "get_Length", NULL);
-    Member *indexer = member_getter(type_member(input->type, "this[]", 1));
-    Bound *character = build_call(builder, input, indexer, BUILD_LIST(builder, build_int(builder, position)));
+    Bound *character = build_character(builder, input, build_int(builder, position));
     return build_convert(builder, character, type_known(builder->symbols, KNOWN_INT));
 }
 

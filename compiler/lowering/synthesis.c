@@ -1,10 +1,5 @@
 #include "compiler/lowering/synthesis.h"
 
-Builder builder_for(BoundFunction *function) {
-    Symbols *symbols = function->method->owner->symbols;
-    return (Builder){.symbols = symbols, .arena = symbols->arena, .function = function, .span = function->method->span};
-}
-
 Bound *rewrite_children(Builder *builder, Bound *node, Rewrite rewrite, void *context) {
     Bound *result = node;
     BoundChildren children = bound_children(node);
@@ -17,11 +12,6 @@ Bound *rewrite_children(Builder *builder, Bound *node, Rewrite rewrite, void *co
     return result;
 }
 
-Type *helper_type(Builder *builder, const char *name, Type *argument) {
-    Type *type = type_library(builder->symbols, "System.Runtime.CompilerServices", name, argument != NULL);
-    return argument ? type_instantiate(type->definition, (TypeList){.items = &argument, .count = 1}) : type;
-}
-
 Member *find_field(Type *type, const char *name) {
     Member *field = type_member(type, name, -1);
     return field ? field : find_field(type_base(type), name);
@@ -32,14 +22,26 @@ Bound *build_field_named(Builder *builder, Bound *receiver, const char *name) {
 }
 
 Bound *build_jump_table(Builder *builder, Bound *index, Bound *targets) {
-    Bound *table = build_node(builder, BOUND_JUMP_TABLE, NULL);
-    table->as.jump_table.index = index;
-    table->as.jump_table.targets = targets;
-    return table;
+    return BUILD(builder, JUMP_TABLE, NULL, index, targets);
 }
 
-Bound *build_unset_temporary(Builder *builder, Type *type) {
-    return build_read(builder, build_local(builder, LOCAL_TEMPORARY, NULL, type));
+Bound *build_count_up(Builder *builder, Bound *index, Bound *limit) {
+    Bound *loop = BUILD(builder, LOOP, NULL, build_binary(builder, OPERATOR_LESS, index, limit));
+    loop->as.loop.step =
+        build_assign(builder, index, build_binary(builder, OPERATOR_ADD, index, build_int(builder, 1)));
+    loop->as.loop.done = build_place(builder, build_label(builder));
+    return loop;
+}
+
+Bound *build_character(Builder *builder, Bound *string, Bound *index) {
+    return build_call(builder, string, member_getter(type_member(string->type, "this[]", 1)),
+                      BUILD_LIST(builder, index));
+}
+
+Bound *build_catch_all(Builder *builder, Bound *body, const Bound *caught, Bound *handler) {
+    Bound *clause = BUILD(builder, CATCH, NULL, NULL, handler);
+    clause->local = caught->local;
+    return BUILD(builder, TRY, NULL, body, BUILD_LIST(builder, clause));
 }
 
 Bound *build_allocation(Builder *builder, Type *type) { return build_node(builder, BOUND_NEW, type); }

@@ -76,8 +76,7 @@ static void add_interface(TypeDefinition *definition, Type *interface, int first
 }
 
 static void set_underlying_type(TypeDefinition *definition, Type *type, Span span) {
-    if (type_is_integral(type) && !type_is(type, KNOWN_CHAR) && !type_is(type, KNOWN_NINT) &&
-        !type_is(type, KNOWN_NUINT))
+    if (type_is_integral(type) && !type_is(type, KNOWN_CHAR) && !type_is_native(type))
         definition->details->underlying = type;
     else
         REPORT(type->symbols, span, ENUM_BASE_NOT_INTEGRAL);

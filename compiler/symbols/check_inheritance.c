@@ -47,11 +47,10 @@ static void report_nothing_to_override(Member *member) {
     if (type_has_unknown_base(member->owner) || has_erroneous_member(member->owner, member->name)) return;
     Member *homonym = type_find_accessible(type_base(member->owner), member->name, member->owner->definition);
     if (homonym && homonym->kind != member->kind) {
-        report(member,
-               member->kind == MEMBER_METHOD  ? ERROR_OVERRIDDEN_NOT_METHOD
-               : member->kind == MEMBER_EVENT ? ERROR_OVERRIDDEN_NOT_EVENT
-                                              : ERROR_OVERRIDDEN_NOT_PROPERTY,
-               homonym);
+        static const DiagnosticKind errors[] = {[MEMBER_METHOD] = ERROR_OVERRIDDEN_NOT_METHOD,
+                                                [MEMBER_PROPERTY] = ERROR_OVERRIDDEN_NOT_PROPERTY,
+                                                [MEMBER_EVENT] = ERROR_OVERRIDDEN_NOT_EVENT};
+        report(member, errors[member->kind], homonym);
         return;
     }
     REPORT(symbols, member->span, NOTHING_TO_OVERRIDE, member_display(member));

@@ -318,7 +318,7 @@ void check_member(Member *member) {
         return;
     }
     if (!member->links->declaration) {
-        if (member == member->owner->definition->details->primary_constructor) check_primary_constructor(&check);
+        if (member_is_primary_constructor(member)) check_primary_constructor(&check);
         if (member->kind == MEMBER_METHOD) check_signature(&check);
         return;
     }

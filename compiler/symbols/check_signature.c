@@ -1,12 +1,6 @@
 // Checks parameters and type parameters, and the types that a declaration shows to its users.
 #include "compiler/symbols/check.h"
 
-static const Syntax *first_named(const Syntax *list, Name name) {
-    SYNTAX_EACH (item, list)
-        if (item->name == name) return item;
-    return NULL;
-}
-
 static void check_clause(Symbols *symbols, const Syntax *declaration, const Syntax *clause) {
     bool is_type = declaration_is_type(declaration);
     const Syntax *parameters = declaration_type_parameters(declaration);
@@ -15,9 +9,9 @@ static void check_clause(Symbols *symbols, const Syntax *declaration, const Synt
     bool is_inherited = !is_type && (declaration->modifiers & MODIFIER_OVERRIDE || declaration->as.function.interface);
     if (!syntax_count(parameters))
         REPORT(symbols, span, CONSTRAINT_WITHOUT_GENERICS);
-    else if (!first_named(parameters, clause->name))
+    else if (!syntax_find_named(parameters, clause->name))
         REPORT(symbols, span, CONSTRAINT_ON_UNKNOWN, clause->name);
-    else if (first_named(declaration_constraints(declaration), clause->name) != clause)
+    else if (syntax_find_named(declaration_constraints(declaration), clause->name) != clause)
         REPORT(symbols, span, CONSTRAINT_CLAUSE_REPEATED, clause->name);
     else if (is_inherited && (syntax_count(clause->as.constraint.types) || flags & (MODIFIER_NEW | MODIFIER_REF)))
         REPORT(symbols, span, CONSTRAINT_ON_OVERRIDE, declaration->name);
@@ -33,7 +27,7 @@ void check_type_parameters(Symbols *symbols, const Syntax *declaration, bool may
     const Syntax *parameters = declaration_type_parameters(declaration);
     SYNTAX_EACH (parameter, parameters) {
         Span span = parameter->name_span;
-        if (first_named(parameters, parameter->name) != parameter)
+        if (syntax_find_named(parameters, parameter->name) != parameter)
             REPORT(symbols, span, TYPE_PARAMETER_REPEATED, parameter->name);
         else if (parameter->name == declaration->name)
             REPORT(symbols, span, TYPE_PARAMETER_NAMED_LIKE_OWNER, parameter->name);
@@ -81,9 +75,8 @@ bool type_breaks_variance(Type *type, Modifiers uses) {
     if (type->kind == TYPE_PARAMETER) return type->variance && uses != type->variance;
     if (type->element) return type_breaks_variance(type->element, uses);
     VECTOR_EACH (parameter, type->definition->type->arguments) {
-        Modifiers inner = !parameter->variance || uses == both  ? both
-                          : parameter->variance == MODIFIER_OUT ? uses
-                                                                : uses ^ both;
+        Modifiers inner = parameter->variance ? uses : both;
+        if (parameter->variance == MODIFIER_IN && uses != both) inner = uses ^ both;
         if (type_breaks_variance(type->arguments.items[parameter_index], inner)) return true;
     }
     return false;
@@ -128,7 +121,7 @@ static void check_this_parameter(Check *check, Parameter parameter, int position
     Member *method = check->member;
     TypeDefinition *owner = method->owner->definition;
     REJECT(check, position > 0, THIS_PARAMETER_NOT_FIRST);
-    REJECT(check, parameter.syntax->as.parameter.value != NULL, THIS_PARAMETER_HAS_DEFAULT);
+    REJECT(check, parameter_default(parameter) != NULL, THIS_PARAMETER_HAS_DEFAULT);
     REJECT_TYPE(check, parameter.ref == REF_MUTABLE && !type_is_value(parameter.type), THIS_PARAMETER_REF_TO_CLASS,
                 parameter.type);
     REJECT_TYPE(check, parameter.ref == REF_READONLY && !(parameter.type->definition && type_is_value(parameter.type)),
@@ -147,9 +140,9 @@ static void check_parameter(Member *member, int position) {
     Parameter parameter = member->parameters.items[position];
     Type *type = parameter.type;
     Check check = {member, parameter.syntax->name_span, false};
-    bool has_default = parameter.syntax->as.parameter.value != NULL,
-         is_written = parameter.ref == REF_MUTABLE || parameter.ref == REF_OUT;
-    bool is_positional = type_has(member->owner, MODIFIER_RECORD) && member == type_primary_constructor(member->owner);
+    bool has_default = parameter_default(parameter) != NULL;
+    bool is_written = parameter.ref == REF_MUTABLE || parameter.ref == REF_OUT;
+    bool is_positional = type_has(member->owner, MODIFIER_RECORD) && member_is_primary_constructor(member);
     for (int i = 0; i < position; i++)
         REJECT(&check, member->parameters.items[i].name == parameter.name, PARAMETER_REPEATED);
     VECTOR_EACH (own, types_last(member->arguments, member->arity))
@@ -172,7 +165,7 @@ static void check_parameter(Member *member, int position) {
         REJECT(&check, has_default, PARAMS_HAS_DEFAULT);
         REJECT_TYPE(&check, !may_be_params(type), PARAMS_NOT_COLLECTION, type);
     } else if (position > 0) {
-        REJECT(&check, !has_default && member->parameters.items[position - 1].syntax->as.parameter.value,
+        REJECT(&check, !has_default && parameter_default(member->parameters.items[position - 1]),
                OPTIONAL_BEFORE_REQUIRED);
     }
     if (parameter.modifiers & MODIFIER_THIS) check_this_parameter(&check, parameter, position);

@@ -73,6 +73,14 @@ static void check_part(TypeDefinition *definition, const Syntax *syntax) {
         REPORT(symbols, syntax->name_span, PARTIAL_NOT_VALID);
 }
 
+// Its instantiations would be unrelated types, which the interface's members could pass off as each other.
+static bool is_inside_variant(const TypeDefinition *definition) {
+    if (definition->type->kind == TYPE_INTERFACE || definition->type->kind == TYPE_DELEGATE) return false;
+    for (int i = 0; definition->outer && i < definition->outer->type->arguments.count; i++)
+        if (definition->outer->type->arguments.items[i]->variance) return true;
+    return false;
+}
+
 static void check_header(TypeDefinition *definition) {
     Symbols *symbols = definition_symbols(definition);
     TypeDefinition *outer = definition->outer;
@@ -90,6 +98,8 @@ static void check_header(TypeDefinition *definition) {
         REPORT(symbols, span, PROTECTED_IN_STRUCT, name);
     else if (is_protected && definition_has(outer, MODIFIER_STATIC))
         REPORT(symbols, span, PROTECTED_IN_STATIC_CLASS, name);
+    else if (is_inside_variant(definition))
+        REPORT(symbols, span, NESTED_IN_VARIANT);
 
     TypeList outer_parameters = outer ? types_last(outer->type->arguments, outer->arity) : (TypeList){0};
     VECTOR_EACH (parameter, outer_parameters)
@@ -194,8 +204,6 @@ static Member **signature_slot(Member *member) {
     return (Member **)symbols_intern(symbols, member->owner->definition->details, path, length);
 }
 
-static bool can_overload(const Member *member) { return member->kind == MEMBER_METHOD || member->parameters.count; }
-
 static void check_unique_signature(Member *member) {
     if (member_is_erroneous(member)) return;
     Member **slot = signature_slot(member), *earlier = *slot;
@@ -214,12 +222,12 @@ static void check_unique(Member *member) {
     if (member->kind == MEMBER_FIELD && member->links->property) return;
     MemberGroup *group = definition_group(owner, member->name);
     bool has_rivals = group->visible.count + group->explicit.count > 1 || is_conversion(member);
-    if (has_rivals && (can_overload(member) || member->links->interface)) check_unique_signature(member);
+    if (has_rivals && (member_is_overloadable(member) || member->links->interface)) check_unique_signature(member);
     if (member->links->interface || member->role == ROLE_ACCESSOR) return;
 
     Member *first = group->visible.items[0];
     TypeDefinition *nested = map_get(&symbols->tables->types, owner, member->name);
-    bool clashes = first != member && !(can_overload(first) && can_overload(member));
+    bool clashes = first != member && !(member_is_overloadable(first) && member_is_overloadable(member));
     VECTOR_EACH (parameter, types_last(owner->type->arguments, owner->arity))
         clashes |= parameter->name == member->name;
     if (nested && !nested->arity && member == first)

@@ -1,12 +1,6 @@
 // The constraints of type parameters: reading them, and holding type arguments to them.
 #include "compiler/symbols/internal.h"
 
-static const Syntax *find_clause(const Syntax *clauses, Name name) {
-    SYNTAX_EACH (clause, clauses)
-        if (clause->name == name) return clause;
-    return NULL;
-}
-
 static bool is_keyword(const Syntax *constraint, const char *keyword) {
     return constraint->kind == SYNTAX_NAME && name_is(constraint->name, keyword);
 }
@@ -87,12 +81,12 @@ Constraints type_constraints(Type *parameter) {
     if (inherits_constraints(method)) {
         inherit_constraints(parameter, method);
     } else if (method) {
-        const Syntax *clause = find_clause(method->syntax->as.function.constraints, parameter->name);
+        const Syntax *clause = syntax_find_named(method->syntax->as.function.constraints, parameter->name);
         if (clause) read_clause(parameter, method->scope, clause);
     } else if (cache->declaring_type) {
         TypePartList parts = type_parts(cache->declaring_type->type);
         VECTOR_EACH (part, parts) {
-            const Syntax *clause = find_clause(declaration_constraints(part.syntax), parameter->name);
+            const Syntax *clause = syntax_find_named(declaration_constraints(part.syntax), parameter->name);
             if (!clause) continue;
             read_clause(parameter, scope_of_base_list(part.scope), clause);
             break;
@@ -106,7 +100,7 @@ Constraints type_constraints(Type *parameter) {
 bool type_parameter_is_struct(Type *parameter) {
     Member *method = parameter->cache->declaring_method;
     if (!inherits_constraints(method) || method->type) return type_is_value(parameter);
-    const Syntax *clause = find_clause(method->syntax->as.function.constraints, parameter->name);
+    const Syntax *clause = syntax_find_named(method->syntax->as.function.constraints, parameter->name);
     return !clause || clause->modifiers & MODIFIER_STRUCT;
 }
 
@@ -122,7 +116,7 @@ static bool leaves_required_members_unset(Type *type) {
     Member *constructor = type_member(type, ".ctor", 0);
     if (constructor && attribute_find(constructor->attributes, "SetsRequiredMembers")) return false;
     for (; type && !type->definition->is_library; type = type_base(type))
-        if (type->definition->details->has_required_members) return true;
+        if (type_declares_required(type)) return true;
     return false;
 }
 
@@ -134,14 +128,16 @@ static DiagnosticKind unmet_type_error(Type *argument, Type *constraint) {
     return type_is_value(argument) ? ERROR_ARGUMENT_VALUE_UNRELATED : ERROR_ARGUMENT_UNRELATED;
 }
 
-// Such an interface has no code for its static members, so generic code could not call them on it.
-static bool has_static_abstract_member(Type *interface) {
+// Whether generic code could call a static member of the constraint for which that interface has no body.
+static bool lacks_static_code(Type *argument, Type *constraint) {
     TypeList interfaces =
-        types_join(interface->symbols->arena, (TypeList){&interface, 1, 0}, type_interfaces(interface));
-    VECTOR_EACH (each, interfaces) {
-        MemberList methods = type_virtuals(each->definition->type);
+        types_join(argument->symbols->arena, (TypeList){&constraint, 1, 0}, type_interfaces(constraint));
+    VECTOR_EACH (interface, interfaces) {
+        MemberList methods = type_virtuals(interface);
         VECTOR_EACH (method, methods)
-            if (member_is_static(method) && member_has(method, MODIFIER_ABSTRACT)) return true;
+            if (member_is_static(method) &&
+                (member_has(method, MODIFIER_ABSTRACT) || member_reabstracted(argument, method)))
+                return true;
     }
     return false;
 }
@@ -171,7 +167,7 @@ static Breach find_breach(Type *parameter, Type *argument, TypeList arguments) {
         if (!type_inherits(argument, constraint) && !type_is_erroneous(constraint) && !type_has_unknown_base(argument))
             return (Breach){true, unmet_type_error(argument, constraint), constraint};
         if (argument->kind == TYPE_INTERFACE && constraint->kind == TYPE_INTERFACE &&
-            has_static_abstract_member(constraint))
+            lacks_static_code(argument, constraint))
             return (Breach){true, ERROR_ARGUMENT_HAS_STATIC_ABSTRACT, NULL};
     }
     if (flags & MODIFIER_NEW && !has_default_constructor(argument))

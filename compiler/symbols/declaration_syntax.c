@@ -3,9 +3,9 @@
 static const struct {
     TokenKind token;
     int operands;
-    const char *name;
+    const char *name, *checked_name;
 } operators[] = {
-#define OPERATOR(token, operands, name) {TOKEN_##token, operands, name},
+#define OPERATOR(token, operands, name) {TOKEN_##token, operands, "op_" name, "op_Checked" name},
 #include "compiler/symbols/operators.def"
 #undef OPERATOR
 };
@@ -84,8 +84,7 @@ DeclarationTraits declaration_traits(const Syntax *member, TypeKind owner) {
 Name declaration_operator_name(NameTable *names, TokenKind token, int operands, bool is_checked) {
     for (int i = 0; i < COUNT_OF(operators); i++)
         if (operators[i].token == token && operators[i].operands == operands)
-            return name_of(names,
-                           arena_format(names->arena, "op_%s%s", is_checked ? "Checked" : "", operators[i].name));
+            return name_of(names, is_checked ? operators[i].checked_name : operators[i].name);
     return name_of(names, INVALID_OPERATOR_NAME);
 }
 
@@ -118,6 +117,7 @@ static bool opens_scope(const Syntax *node) {
 // Whether the node declares a variable for the scope that it is in.
 static bool declares(const Syntax *node, const char *name) {
     if (!node || opens_scope(node) || node->kind == SYNTAX_TUPLE_TYPE || node->kind == SYNTAX_QUERY) return false;
+    if (node->kind == SYNTAX_IF) return declares(node->as.if_statement.condition, name);
     bool is_variable =
         node->kind == SYNTAX_PARAMETER || node->kind == SYNTAX_DECLARATOR || node->kind == SYNTAX_DESIGNATION;
     if (is_variable && name_is(node->name, name)) return true;
@@ -129,9 +129,7 @@ static bool declares(const Syntax *node, const char *name) {
 
 static const Syntax *find_use_in_initializer(const Syntax *initializer, const char *name) {
     SYNTAX_EACH (item, initializer->as.initializer.items) {
-        bool sets_member = item->kind == SYNTAX_ASSIGNMENT && item->token == TOKEN_EQUAL &&
-                           item->as.assignment.left->kind == SYNTAX_NAME;
-        const Syntax *use = declaration_find_use(sets_member ? item->as.assignment.right : item, name);
+        const Syntax *use = declaration_find_use(syntax_assigned_name(item) ? item->as.assignment.right : item, name);
         if (use) return use;
     }
     return NULL;

@@ -48,8 +48,11 @@ static const char *list_display(TypeList types, const Name *names, const char *o
 static const char *array_display(Type *type) {
     Arena *arena = type->symbols->arena;
     TextBuffer brackets = {0};
-    for (; type->kind == TYPE_ARRAY; type = type->element)
-        for (int i = 0; i <= type->rank; i++) text_append(arena, &brackets, i == 0 ? "[" : i < type->rank ? "," : "]");
+    for (; type->kind == TYPE_ARRAY; type = type->element) {
+        text_append(arena, &brackets, "[");
+        for (int i = 1; i < type->rank; i++) text_append(arena, &brackets, ",");
+        text_append(arena, &brackets, "]");
+    }
     return arena_format(arena, "%s%s", type_display(type), brackets.items);
 }
 

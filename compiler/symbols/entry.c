@@ -14,10 +14,7 @@ static void observe(const Syntax *node, Behaviour *behaviour) {
 }
 
 static Syntax *named_node(Symbols *symbols, SyntaxKind kind, const char *name, Span span) {
-    Syntax *node = syntax_new(symbols->arena, kind, span);
-    node->name = name_of(symbols->names, name);
-    node->name_span = span;
-    return node;
+    return syntax_new_named(symbols->arena, kind, name_of(symbols->names, name), span);
 }
 
 static const Syntax *list_of(Symbols *symbols, const Syntax *item) {

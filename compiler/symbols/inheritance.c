@@ -109,6 +109,11 @@ Member *member_find_default(Type *type, Member *interface_member, Member **rival
     return best;
 }
 
+bool member_reabstracted(Type *interface, Member *inherited) {
+    Member *rival, *own = find_explicit(interface, inherited);
+    return member_has(own ?: member_find_default(interface, inherited, &rival), MODIFIER_ABSTRACT);
+}
+
 static Member *original_definition(Member *member) {
     for (Member *overridden; (overridden = member_overridden(member->definition));) member = overridden;
     return member->definition;

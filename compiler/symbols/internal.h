@@ -17,8 +17,6 @@
 #define TOP_LEVEL_METHOD "<Main>$"
 #define CAPTURED_PARAMETER_FORMAT "<%s>P"
 
-enum { TUPLE_REST = 7 }; // The argument of the longest ValueTuple that holds the elements past the seventh.
-
 typedef enum { PROGRESS_NOT_STARTED, PROGRESS_STARTED, PROGRESS_DONE } Progress;
 typedef VECTOR(TypeDefinition *) DefinitionList;
 typedef VECTOR(const Syntax *) SyntaxList;
@@ -139,10 +137,6 @@ static inline Symbols *definition_symbols(const TypeDefinition *definition) { re
 static inline bool definition_has(const TypeDefinition *definition, Modifiers any) {
     return (definition->modifiers & any) != 0;
 }
-static inline bool type_has(const Type *type, Modifiers any) {
-    return type && type->definition && definition_has(type->definition, any);
-}
-static inline bool member_is_constructor(const Member *member) { return member->role == ROLE_CONSTRUCTOR; }
 static inline TypeList types_last(TypeList list, int count) {
     return count ? (TypeList){.items = list.items + list.count - count, .count = count} : (TypeList){0};
 }
@@ -171,7 +165,6 @@ bool type_parameter_is_struct(Type *parameter); // Safe to ask while its method'
 // relations.c
 bool type_inherits(Type *from, Type *to); // `type_is_subtype`, whether or not `from` can be boxed.
 bool type_is_variant_of(Type *from, Type *to);
-bool type_descends_from(Type *type, const TypeDefinition *ancestor);
 
 // scope.c
 Namespace *namespace_find(Symbols *symbols, Namespace *outer, Name name);
@@ -229,6 +222,7 @@ Member *member_find_override(Type *type, Member *member);
 Member *member_implemented(Member *explicit); // The interface's member, or NULL.
 Member *member_find_implementation(Type *type, Member *interface_member);
 Member *member_find_default(Type *type, Member *interface_member, Member **rival);
+bool member_reabstracted(Type *interface, Member *inherited); // By an explicit `abstract` in it or in a base.
 
 // record.c
 void synthesise_positional_properties(TypeDefinition *record);

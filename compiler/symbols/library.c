@@ -75,6 +75,10 @@ Type *type_library(Symbols *symbols, const char *namespace, const char *name, in
     return node ? library_definition(symbols, node)->type : NULL;
 }
 
+Type *type_helper(Symbols *symbols, const char *name) {
+    return type_library(symbols, "System.Runtime.CompilerServices", name, 0);
+}
+
 // The build has parsed the same text, so this cannot fail.
 static const Syntax *parse(Symbols *symbols, ParseGoal goal, LibraryExcerpt excerpt) {
     const LibraryFile *file = &library_files[excerpt.file];

@@ -115,6 +115,15 @@ Member *member_substitute(Member *member, TypeList arguments) {
     return member_instantiate(member->definition, (TypeList){substituted, member->arguments.count, 0});
 }
 
+Member *member_with_arguments(Member *method, TypeList own) {
+    TypeList outer = {method->arguments.items, method->arguments.count - method->arity, 0};
+    return member_instantiate(method, types_join(method->owner->symbols->arena, outer, own));
+}
+
+Name member_operator_name(Symbols *symbols, TokenKind token, int operands, bool is_checked) {
+    return declaration_operator_name(symbols->names, token, operands, is_checked);
+}
+
 // The member as `owner` has it, with `own_arguments` for the type parameters that are not the owner's.
 Member *member_in(Type *owner, Member *member, TypeList own_arguments) {
     TypeList arguments = owner->arguments;
@@ -240,8 +249,16 @@ static Member *part_of(Member *member, Member *part) {
     return part ? member_instantiate(part, member->arguments) : NULL;
 }
 
-Member *member_getter(Member *property) { return part_of(property, property->links->getter); }
-Member *member_setter(Member *property) { return part_of(property, property->links->setter); }
+Member *member_getter(Member *property) {
+    while (property && !property->links->getter) property = member_overridden(property);
+    return property ? part_of(property, property->links->getter) : NULL;
+}
+
+Member *member_setter(Member *property) {
+    while (property && !property->links->setter) property = member_overridden(property);
+    return property ? part_of(property, property->links->setter) : NULL;
+}
+
 Member *member_backing_field(Member *property_or_event) {
     return part_of(property_or_event, property_or_event->links->backing_field);
 }

@@ -32,6 +32,16 @@ typedef struct {
 
 typedef VECTOR(Parameter) ParameterList;
 
+RefKind ref_kind_of_modifiers(Modifiers modifiers); // Of a parameter or an argument.
+RefKind ref_kind_of_type(const Syntax *type);       // Which may be NULL.
+
+static inline const Syntax *parameter_default(Parameter parameter) {
+    return parameter.syntax ? parameter.syntax->as.parameter.value : NULL;
+}
+static inline const Syntax *parameter_attributes(Parameter parameter) {
+    return parameter.syntax ? parameter.syntax->as.parameter.attributes : NULL;
+}
+
 struct Member {
     MemberKind kind;
     MethodRole role;
@@ -83,7 +93,7 @@ const Parameter *type_primary_parameter(Type *type, Name name);
 bool member_is_copy_constructor(const Member *member);  // Of a record class.
 Member *type_captured_parameter(Type *type, Name name); // The field behind a primary constructor's parameter, or NULL.
 
-// Parts of a member, in the same instantiation. Each may be NULL.
+// Parts of a member, in the same instantiation. Each may be NULL. An override inherits the accessor that it leaves out.
 Member *member_getter(Member *property); // An event's is its `add`.
 Member *member_setter(Member *property); // An event's is its `remove`.
 Member *member_backing_field(Member *property_or_event);
@@ -106,9 +116,13 @@ Member *member_struct_default(Type *type, Member *inherited);
 // Instantiating. `arguments` is a whole list; the owner follows from its first part.
 Member *member_instantiate(Member *definition, TypeList arguments);
 Member *member_substitute(Member *member, TypeList arguments); // Applies `type_substitute` to its type arguments.
+Member *member_with_arguments(Member *method, TypeList own);   // Gives a generic method its own type arguments.
 
 // A method whose signature is written in a body. `outer` is the enclosing function, and `scope` that function's.
 Member *member_declare_local_function(Member *outer, const Scope *scope, const Syntax *syntax);
+
+// The CLR's name for the operator that takes so many operands.
+Name member_operator_name(Symbols *symbols, TokenKind token, int operands, bool is_checked);
 
 // Synthesising, for lambdas and lowering. A new member shares `type_parameters`, which start with its owner's; the
 // caller fills in its signature. With `is_listed` it joins its owner's members, where one marked OVERRIDE takes the
@@ -117,10 +131,22 @@ Member *member_synthesise(Type *owner, MemberKind kind, Name name, Modifiers mod
                           bool is_listed);
 Type *type_synthesise(Type *outer, TypeKind kind, Name name, TypeList type_parameters, Type *base);
 
+// The delegate type, made likewise, of a function that no `Func` or `Action` fits. Equal signatures share one.
+Type *type_anonymous_delegate(Type *outer, TypeList type_parameters, ParameterList parameters, Type *result,
+                              RefKind ref);
+
 static inline bool member_has(const Member *member, Modifiers any) { return (member->modifiers & any) != 0; }
 static inline bool member_is_static(const Member *member) { return member_has(member, MODIFIER_STATIC); }
 static inline bool member_is_virtual(const Member *member) {
     return member_has(member, MODIFIER_VIRTUAL | MODIFIER_ABSTRACT | MODIFIER_OVERRIDE);
+}
+
+// Whether others may share its name: a method or an indexer.
+static inline bool member_is_overloadable(const Member *member) {
+    return member->kind == MEMBER_METHOD || member->parameters.count > 0;
+}
+static inline bool member_is_primary_constructor(const Member *member) {
+    return member->syntax && member->syntax->kind == SYNTAX_TYPE;
 }
 
 // Whether code in `within` may use it. `receiver`, which may be NULL, is the type that it is reached through.

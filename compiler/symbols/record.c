@@ -3,29 +3,21 @@
 #include "compiler/symbols/check.h"
 #include "compiler/symbols/template.h"
 
-static Syntax *syntax_for(Arena *arena, SyntaxKind kind, Name name, const Syntax *origin) {
-    Syntax *node = syntax_new(arena, kind, origin->span);
-    node->name = name;
-    node->name_span = origin->name_span;
-    return node;
-}
-
 // `public T Name { get; init; } = Name;`, placed where the parameter is, since its type is the script's own text.
 static const Syntax *positional_property(TypeDefinition *record, const Syntax *parameter, Modifiers modifiers) {
     Symbols *symbols = definition_symbols(record);
     Arena *arena = symbols->arena;
     bool is_mutable = record->type->kind == TYPE_STRUCT && !definition_has(record, MODIFIER_READONLY);
-    Syntax *accessors = syntax_new(arena, SYNTAX_LIST, parameter->span);
-    accessors =
-        syntax_append(arena, accessors, syntax_for(arena, SYNTAX_ACCESSOR, name_of(symbols->names, "get"), parameter));
-    accessors = syntax_append(
-        arena, accessors,
-        syntax_for(arena, SYNTAX_ACCESSOR, name_of(symbols->names, is_mutable ? "set" : "init"), parameter));
-    Syntax *property = syntax_for(arena, SYNTAX_PROPERTY, parameter->name, parameter);
+    Span span = parameter->name_span;
+    Syntax *accessors = syntax_new(arena, SYNTAX_LIST, span);
+    syntax_append(arena, accessors, syntax_new_named(arena, SYNTAX_ACCESSOR, name_of(symbols->names, "get"), span));
+    Name setter = name_of(symbols->names, is_mutable ? "set" : "init");
+    syntax_append(arena, accessors, syntax_new_named(arena, SYNTAX_ACCESSOR, setter, span));
+    Syntax *property = syntax_new_named(arena, SYNTAX_PROPERTY, parameter->name, span);
     property->modifiers = modifiers;
     property->as.property.type = parameter->as.parameter.type;
     property->as.property.accessors = accessors;
-    property->as.property.initializer = syntax_for(arena, SYNTAX_NAME, parameter->name, parameter);
+    property->as.property.initializer = syntax_new_named(arena, SYNTAX_NAME, parameter->name, span);
     return property;
 }
 
@@ -133,7 +125,8 @@ static void write_print_members(Template *template, Type *base) {
               type_is_value(member->type) ? "builder.Append(this.%s.ToString());" : "builder.Append((object)this.%s);",
               template_spell(template, member->name));
     }
-    WRITE(template, "return %s; }", printed ? "true" : base ? "base.PrintMembers(builder)" : "false");
+    const char *inherited = base ? "base.PrintMembers(builder)" : "false";
+    WRITE(template, "return %s; }", printed ? "true" : inherited);
 }
 
 static void write_to_string(Template *template, Type *base) {

@@ -44,6 +44,15 @@ bool type_is_ref_struct(Type *type) {
 
 bool type_is_sealed(Type *type) { return type->element || type_has(type, MODIFIER_SEALED | MODIFIER_STATIC); }
 
+int type_size(const Type *type) {
+    static const int sizes[] = {
+        [KNOWN_BOOL] = 1,   [KNOWN_CHAR] = 2,  [KNOWN_SBYTE] = 1, [KNOWN_BYTE] = 1,   [KNOWN_SHORT] = 2,
+        [KNOWN_USHORT] = 2, [KNOWN_INT] = 4,   [KNOWN_UINT] = 4,  [KNOWN_NINT] = 8,   [KNOWN_NUINT] = 8,
+        [KNOWN_LONG] = 8,   [KNOWN_ULONG] = 8, [KNOWN_FLOAT] = 4, [KNOWN_DOUBLE] = 8, [KNOWN_DECIMAL] = 16,
+    };
+    return sizes[type->known];
+}
+
 static bool inherits(Type *from, Type *to, int depth);
 
 static bool converts_by_reference(Type *from, Type *to, int depth) {
@@ -55,23 +64,22 @@ static bool is_variant_of(Type *from, Type *to, int depth) {
     if (from->definition != to->definition) return false;
     VECTOR_EACH (parameter, to->definition->type->arguments) {
         Type *source = from->arguments.items[parameter_index], *target = to->arguments.items[parameter_index];
-        bool fits = parameter->variance & MODIFIER_OUT  ? converts_by_reference(source, target, depth)
-                    : parameter->variance & MODIFIER_IN ? converts_by_reference(target, source, depth)
-                                                        : type_same(source, target);
-        if (!fits) return false;
+        if (parameter->variance == MODIFIER_OUT && converts_by_reference(source, target, depth)) continue;
+        if (parameter->variance == MODIFIER_IN && converts_by_reference(target, source, depth)) continue;
+        if (!type_same(source, target)) return false;
     }
     return true;
 }
 
 bool type_is_variant_of(Type *from, Type *to) { return is_variant_of(from, to, 0); }
 
-static bool is_array_interface(const Type *type) {
+bool type_is_array_interface(const Type *type) {
     return type_is(type, KNOWN_ENUMERABLE) ||
            (type->known >= KNOWN_COLLECTION_INTERFACE && type->known <= KNOWN_READ_ONLY_LIST_INTERFACE);
 }
 
 static bool implements(Type *from, Type *interface, int depth) {
-    if (from->kind == TYPE_ARRAY && is_array_interface(interface))
+    if (from->kind == TYPE_ARRAY && type_is_array_interface(interface))
         return from->rank == 1 && converts_by_reference(from->element, type_first_argument(interface), depth);
     if (is_variant_of(from, interface, depth)) return true;
     TypeList interfaces = type_interfaces(from);
@@ -108,7 +116,6 @@ bool type_is_subtype(Type *from, Type *to) {
     return !type_is(from, KNOWN_VOID) && !type_is_ref_struct(from) && inherits(from, to, 0);
 }
 
-// Whether some instantiation of `ancestor` is the type itself, a base class or an interface of it.
 bool type_descends_from(Type *type, const TypeDefinition *ancestor) {
     for (Type *base = type; base; base = type_base(base))
         if (base->definition == ancestor) return true;

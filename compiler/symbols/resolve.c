@@ -75,9 +75,25 @@ static Type *checked(const Scope *scope, Type *type, Span span, Diagnostics *dia
     return type;
 }
 
+static bool are_omitted(const Syntax *type_arguments) {
+    return syntax_count(type_arguments) && syntax_at(type_arguments, 0)->kind == SYNTAX_OMITTED;
+}
+
+const Scope *scope_for_naming(const Scope *scope, const Syntax *operand) {
+    while (operand->kind == SYNTAX_MEMBER && !operand->as.member.type_arguments) operand = operand->as.member.target;
+    if (!are_omitted(syntax_type_arguments(operand))) return scope;
+    Scope *naming = scope_new(scope, SCOPE_METHOD);
+    naming->allows_unbound = true;
+    return naming;
+}
+
 Type *scope_apply_arguments(const Scope *scope, Type *generic, const Syntax *type_arguments, Diagnostics *diagnostics) {
     if (!syntax_count(type_arguments) || !generic->definition) return generic;
-    if (syntax_at(type_arguments, 0)->kind == SYNTAX_OMITTED) return generic->definition->type;
+    if (are_omitted(type_arguments)) {
+        if (scope->allows_unbound) return generic->definition->type;
+        diagnostics_report(diagnostics, type_arguments->span, ERROR_TYPE_ARGUMENTS_OMITTED, type_display(generic));
+        return type_error(scope->symbols);
+    }
     TypeList arguments = types_join(scope->symbols->arena, generic->arguments, (TypeList){0});
     TypeList own = types_last(arguments, syntax_count(type_arguments));
     SYNTAX_EACH (syntax, type_arguments) {
@@ -90,7 +106,8 @@ Type *scope_apply_arguments(const Scope *scope, Type *generic, const Syntax *typ
 }
 
 static TypeOrNamespace finish_name(const Scope *scope, TypeOrNamespace found, const Syntax *name,
-                                   const Syntax *type_arguments, Diagnostics *diagnostics) {
+                                   Diagnostics *diagnostics) {
+    const Syntax *type_arguments = syntax_type_arguments(name);
     if (found.namespace) return found;
     if (!found.type)
         found.type = type_error(scope->symbols);
@@ -110,7 +127,7 @@ static TypeOrNamespace resolve_simple_name(const Scope *scope, const Syntax *nam
     if (!found.type && !found.namespace)
         scope_report_unknown(scope, NULL, name, is_global ? ERROR_UNKNOWN_GLOBAL : ERROR_UNKNOWN_TYPE, NULL,
                              diagnostics);
-    return finish_name(scope, found, name, name->as.simple.type_arguments, diagnostics);
+    return finish_name(scope, found, name, diagnostics);
 }
 
 static TypeOrNamespace resolve_qualified_name(const Scope *scope, const Syntax *name, Diagnostics *diagnostics) {
@@ -126,7 +143,7 @@ static TypeOrNamespace resolve_qualified_name(const Scope *scope, const Syntax *
             diagnostics_report(diagnostics, name->name_span, ERROR_UNKNOWN_NESTED_TYPE, type_display(container.type),
                                name->name);
     }
-    return finish_name(scope, found, name, name->as.member.type_arguments, diagnostics);
+    return finish_name(scope, found, name, diagnostics);
 }
 
 TypeOrNamespace scope_resolve(const Scope *scope, const Syntax *syntax, Diagnostics *diagnostics) {
@@ -141,19 +158,30 @@ static Type *resolve_nullable(const Scope *scope, const Syntax *syntax, Diagnost
     return is_value ? checked(scope, type_known_of(KNOWN_NULLABLE, element), syntax->span, diagnostics) : element;
 }
 
-void type_check_element_names(const Name *names, int count, Span span, Diagnostics *diagnostics) {
+int tuple_item_index(Name name) {
+    if (strncmp(name, "Item", 4) != 0 || name[4] < '1' || name[4] > '9') return -1;
+    char *end = NULL;
+    long number = strtol(name + 4, &end, 10);
+    return *end || number > INT32_MAX ? -1 : (int)number - 1;
+}
+
+bool tuple_name_is_reserved(Name name) {
     static const char *const reserved[] = {"CompareTo", "Deconstruct", "Equals", "GetHashCode", "Rest", "ToString"};
+    for (int i = 0; i < COUNT_OF(reserved); i++)
+        if (name_is(name, reserved[i])) return true;
+    return false;
+}
+
+void type_check_element_names(const Name *names, int count, Span span, Diagnostics *diagnostics) {
     for (int i = 0; i < count; i++) {
         Name name = names[i];
         if (!name) continue;
         for (int j = 0; j < i; j++)
             if (names[j] == name) diagnostics_report(diagnostics, span, ERROR_TUPLE_NAME_REPEATED, name);
-        for (int j = 0; j < COUNT_OF(reserved); j++)
-            if (name_is(name, reserved[j])) diagnostics_report(diagnostics, span, ERROR_TUPLE_NAME_RESERVED, name);
-        char *end = NULL;
-        long position = strncmp(name, "Item", 4) == 0 && name[4] != '0' ? strtol(name + 4, &end, 10) : 0;
-        if (position > 0 && !*end && position != i + 1)
-            diagnostics_report(diagnostics, span, ERROR_TUPLE_NAME_MISPLACED, name, position);
+        if (tuple_name_is_reserved(name)) diagnostics_report(diagnostics, span, ERROR_TUPLE_NAME_RESERVED, name);
+        long index = tuple_item_index(name);
+        if (index >= 0 && index != i)
+            diagnostics_report(diagnostics, span, ERROR_TUPLE_NAME_MISPLACED, name, index + 1);
     }
 }
 

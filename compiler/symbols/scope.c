@@ -14,16 +14,18 @@ static const LibraryNode *namespace_library_child(const Namespace *namespace, Na
     return namespace->contents->node ? library_child(namespace->contents->node, name, arity) : NULL;
 }
 
+static const char *full_name_of(Arena *arena, const Namespace *outer, Name name) {
+    if (!outer) return "<global namespace>";
+    return outer->outer ? arena_format(arena, "%s.%s", namespace_display(outer), name) : name;
+}
+
 Namespace *namespace_declare(Symbols *symbols, Namespace *outer, Name name) {
     Namespace *namespace = outer ? map_get(&symbols->tables->namespaces, outer, name) : NULL;
     if (namespace) return namespace;
     namespace = ARENA_NEW(symbols->arena, Namespace);
     *namespace = (Namespace){.name = name, .outer = outer, .contents = ARENA_NEW(symbols->arena, NamespaceContents)};
     namespace->contents->node = outer ? namespace_library_child(outer, name, -1) : library_nodes;
-    if (!outer)
-    namespace->contents->full_name = "<global namespace>";
-    else if (!outer->outer) namespace->contents->full_name = name;
-    else namespace->contents->full_name = arena_format(symbols->arena, "%s.%s", namespace_display(outer), name);
+    namespace->contents->full_name = full_name_of(symbols->arena, outer, name);
     if (outer && namespace->contents->node)
         map_put(symbols->arena, &symbols->tables->namespaces, outer, name, namespace);
     else if (outer)
@@ -246,8 +248,9 @@ static TypeOrNamespace find_imported(const Scope *scope, Name name, int arity, D
     if (found || scope->outer || arity) return (TypeOrNamespace){.type = found};
 
     // These two are keywords only where nothing else has the name.
-    KnownType native = name_is(name, "nint") ? KNOWN_NINT : name_is(name, "nuint") ? KNOWN_NUINT : KNOWN_NONE;
-    return (TypeOrNamespace){.type = native ? type_known(scope->symbols, native) : NULL};
+    if (name_is(name, "nint")) found = type_known(scope->symbols, KNOWN_NINT);
+    if (name_is(name, "nuint")) found = type_known(scope->symbols, KNOWN_NUINT);
+    return (TypeOrNamespace){.type = found};
 }
 
 TypeOrNamespace scope_find_here(const Scope *scope, Name name, int arity, Diagnostics *diagnostics, Span span) {

@@ -5,10 +5,14 @@ static Type *resolve(const Scope *scope, const Syntax *type) {
     return scope_resolve_type(scope, type, scope->symbols->diagnostics);
 }
 
-static RefKind parameter_ref(Modifiers modifiers) {
+RefKind ref_kind_of_modifiers(Modifiers modifiers) {
+    if (modifiers & MODIFIER_REF) return modifiers & MODIFIER_READONLY ? REF_READONLY : REF_MUTABLE;
     if (modifiers & MODIFIER_OUT) return REF_OUT;
-    if (modifiers & (MODIFIER_IN | MODIFIER_READONLY)) return REF_READONLY;
-    return modifiers & MODIFIER_REF ? REF_MUTABLE : REF_NONE;
+    return modifiers & MODIFIER_IN ? REF_READONLY : REF_NONE;
+}
+
+RefKind ref_kind_of_type(const Syntax *type) {
+    return type && type->kind == SYNTAX_REF_TYPE ? ref_kind_of_modifiers(type->modifiers | MODIFIER_REF) : REF_NONE;
 }
 
 void member_read_parameters(Member *member, const Syntax *parameters) {
@@ -16,7 +20,7 @@ void member_read_parameters(Member *member, const Syntax *parameters) {
     SYNTAX_EACH (syntax, parameters) {
         Parameter parameter = {.name = syntax->name,
                                .type = resolve(member->scope, syntax->as.parameter.type),
-                               .ref = parameter_ref(syntax->modifiers),
+                               .ref = ref_kind_of_modifiers(syntax->modifiers),
                                .modifiers = syntax->modifiers,
                                .syntax = syntax};
         member->parameters.items[member->parameters.count++] = parameter;
@@ -26,8 +30,7 @@ void member_read_parameters(Member *member, const Syntax *parameters) {
 // No syntax is `void`.
 void member_read_result(Member *member, const Syntax *type) {
     member->type = type ? resolve(member->scope, type) : type_known(member->scope->symbols, KNOWN_VOID);
-    if (type && type->kind == SYNTAX_REF_TYPE)
-        member->ref = type->modifiers & MODIFIER_READONLY ? REF_READONLY : REF_MUTABLE;
+    member->ref = ref_kind_of_type(type);
 }
 
 static const Syntax *explicit_interface(const Syntax *syntax) {

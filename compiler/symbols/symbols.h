@@ -33,6 +33,7 @@ struct Scope {
     Symbols *symbols;
     TypeDefinition *within; // The innermost type, here or further out; or NULL.
     bool is_library;
+    bool allows_unbound; // `List<>` may be written: see `scope_for_naming`.
     Namespace *namespace;
     struct Imports *imports; // Private to this folder.
     TypeList type_parameters;
@@ -63,9 +64,12 @@ Declarations symbols_declare(Symbols *symbols, UnitList units);
 Declarations symbols_declare_library(Symbols *symbols);
 
 // Reading types. An error is reported into `diagnostics`, and gives the error type. Constraints and access are
-// checked. `T?` is `T` unless it is a value type; `List<>` is the definition's own type; `var` is not special;
+// checked. `T?` is `T` unless it is a value type; `var` is not special;
 // a REF_TYPE gives its element.
 Type *scope_resolve_type(const Scope *scope, const Syntax *syntax, Diagnostics *diagnostics);
+
+// Where to read the operand of `typeof` or `nameof`, in which `List<>` is the definition's own type.
+const Scope *scope_for_naming(const Scope *scope, const Syntax *operand);
 
 // For the binder, which looks for locals and members between these steps. A generic type is returned with its
 // own parameters still open, for `scope_apply_arguments` to fill.

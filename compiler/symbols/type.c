@@ -37,7 +37,8 @@ static Type *type_new(Symbols *symbols, Type shape) {
 }
 
 Type *type_error(Symbols *symbols) {
-    if (!symbols->tables->error) symbols->tables->error = type_new(symbols, (Type){.kind = TYPE_ERROR});
+    if (!symbols->tables->error)
+        symbols->tables->error = type_new(symbols, (Type){.kind = TYPE_ERROR, .is_erroneous = true});
     return symbols->tables->error;
 }
 
@@ -93,6 +94,33 @@ Type *type_synthesise(Type *outer, TypeKind kind, Name name, TypeList type_param
     return definition->type;
 }
 
+Type *type_anonymous_delegate(Type *outer, TypeList type_parameters, ParameterList parameters, Type *result,
+                              RefKind ref) {
+    Symbols *symbols = outer->symbols;
+    VECTOR(const void *) path = {0};
+    VECTOR_PUSH(symbols->arena, &path, type_parameters.count ? VECTOR_LAST(type_parameters) : outer);
+    VECTOR_PUSH(symbols->arena, &path, result);
+    VECTOR_PUSH(symbols->arena, &path, (void *)(intptr_t)ref);
+    VECTOR_EACH (parameter, parameters) {
+        VECTOR_PUSH(symbols->arena, &path, parameter.type);
+        VECTOR_PUSH(symbols->arena, &path, (void *)(intptr_t)parameter.modifiers);
+        VECTOR_PUSH(symbols->arena, &path, parameter_default(parameter));
+    }
+    void **slot = symbols_intern(symbols, symbols->tables, path.items, path.count);
+    if (*slot) return *slot;
+
+    Name name = name_of(symbols->names, "<>f__AnonymousDelegate");
+    Type *type =
+        type_synthesise(outer, TYPE_DELEGATE, name, type_parameters, type_known(symbols, KNOWN_MULTICAST_DELEGATE));
+    Member *invoke = member_synthesise(type, MEMBER_METHOD, name_of(symbols->names, "Invoke"), MODIFIER_PUBLIC,
+                                       type_parameters, true);
+    invoke->role = ROLE_DELEGATE_INVOKE;
+    invoke->parameters = parameters;
+    invoke->type = result;
+    invoke->ref = ref;
+    return *slot = type;
+}
+
 Type *type_instantiate(TypeDefinition *definition, TypeList arguments) {
     if (!arguments.count) return definition->type;
     Symbols *symbols = definition_symbols(definition);
@@ -105,6 +133,7 @@ Type *type_instantiate(TypeDefinition *definition, TypeList arguments) {
     bool has_names = false;
     VECTOR_EACH (argument, arguments) {
         type->is_open |= argument->is_open;
+        type->is_erroneous |= argument->is_erroneous;
         has_names |= argument != argument->canonical;
     }
     if (has_names) {
@@ -127,6 +156,7 @@ static Type *type_sequence(TypeKind kind, Type *element, int size) {
 
     Type *type = *slot =
         type_new(element->symbols, (Type){.kind = kind, .is_open = element->is_open, .element = element});
+    type->is_erroneous = element->is_erroneous;
     *(kind == TYPE_ARRAY ? &type->rank : &type->length) = size;
     if (element != element->canonical) type->canonical = type_sequence(kind, element->canonical, size);
     return type;
@@ -195,10 +225,3 @@ bool type_mentions(Type *type, bool (*test)(Type *part, void *context), void *co
         if (type_mentions(argument, test, context)) return true;
     return type->element && type_mentions(type->element, test, context);
 }
-
-static bool is_error(Type *type, void *context) {
-    (void)context;
-    return type->kind == TYPE_ERROR;
-}
-
-bool type_is_erroneous(Type *type) { return type && type_mentions(type, is_error, NULL); }

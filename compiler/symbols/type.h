@@ -58,8 +58,9 @@ typedef struct TypeDefinition {
 
 struct Type {
     TypeKind kind;
-    KnownType known; // Also set on instantiations: `Span<int>` is KNOWN_SPAN.
-    bool is_open;    // It mentions a type parameter.
+    KnownType known;   // Also set on instantiations: `Span<int>` is KNOWN_SPAN.
+    bool is_open;      // It mentions a type parameter.
+    bool is_erroneous; // It is or mentions the error type.
     Symbols *symbols;
     Type *canonical; // The same type without tuple element names at any depth. Only these exist at run time.
 
@@ -83,11 +84,16 @@ Type *type_known(Symbols *symbols, KnownType known);    // A generic one comes w
 Type *type_known_of(KnownType generic, Type *argument); // Such as `Span<T>` or `T?`.
 Type *type_error(Symbols *symbols);
 Type *type_library(Symbols *symbols, const char *namespace, const char *name, int arity); // NULL if there is none.
-Type *type_instantiate(TypeDefinition *definition, TypeList arguments);                   // Copies the list.
+Type *type_helper(Symbols *symbols, const char *name); // One in System.Runtime.CompilerServices that is not generic.
+Type *type_instantiate(TypeDefinition *definition, TypeList arguments); // Copies the list.
 Type *type_array(Type *element, int rank);
 Type *type_buffer(Type *element, int length);
 Type *type_tuple(TypeList elements, const Name *names); // Nests past seven elements. Copies both; `names` may be NULL.
 Type *type_anonymous(Symbols *symbols, TypeList types, const Name *names); // One constructor, and a property for each.
+
+enum { TUPLE_REST = 7 };         // The argument of the longest ValueTuple that holds the elements past the seventh.
+int tuple_item_index(Name name); // 2 for "Item3"; negative for any other kind of name.
+bool tuple_name_is_reserved(Name name);
 
 // Reports the names that a tuple's elements may not have: repeated, reserved or misplaced ones.
 void type_check_element_names(const Name *names, int count, Span span, Diagnostics *diagnostics);
@@ -101,7 +107,8 @@ Type *type_substitute(Type *type, TypeList arguments);
 Type *type_base(Type *type); // NULL for `object` and interfaces. A type parameter's is its effective base class.
 TypeList type_interfaces(Type *type); // All of them, inherited ones too; of arrays and type parameters as well.
 Type *type_outer(Type *type);         // The type that it is nested in, with its share of the arguments.
-bool type_derives_from(Type *type, Type *base); // Through base classes, in zero or more steps.
+bool type_derives_from(Type *type, Type *base);                      // Through base classes, in zero or more steps.
+bool type_descends_from(Type *type, const TypeDefinition *ancestor); // From any instantiation; of an interface too.
 bool type_has_unknown_base(Type *type);   // An error was reported in a base list, so it may have any other member.
 Type *type_enum_underlying(Type *type);   // The type itself, unless it is an enum.
 TypeList type_tuple_elements(Type *type); // Flattened through `Rest`; empty unless the type is a tuple.
@@ -129,10 +136,15 @@ bool type_is_value(Type *type);
 bool type_is_unmanaged(Type *type);  // It holds no reference at any depth.
 bool type_is_ref_struct(Type *type); // Also a type parameter that allows one.
 bool type_is_sealed(Type *type);
-bool type_is_erroneous(Type *type); // It is or mentions the error type.
+bool type_is_array_interface(const Type *type); // `IList<T>`, `IReadOnlyList<T>` or a generic base of theirs.
+int type_size(const Type *type);                // In bytes, of a built-in number or a bool.
 
 static inline bool type_same(const Type *a, const Type *b) { return a && b && a->canonical == b->canonical; }
 static inline bool type_is(const Type *type, KnownType known) { return type && type->known == known; }
+static inline bool type_is_erroneous(const Type *type) { return type && type->is_erroneous; }
+static inline bool type_has(const Type *type, Modifiers any) {
+    return type && type->definition && (type->definition->modifiers & any) != 0;
+}
 static inline bool type_is_primitive(const Type *type) {
     return type->known >= KNOWN_BOOL && type->known <= KNOWN_DOUBLE;
 }
@@ -144,6 +156,11 @@ static inline bool type_is_numeric(const Type *type) {
 }
 static inline bool type_is_floating(const Type *type) {
     return type->known == KNOWN_FLOAT || type->known == KNOWN_DOUBLE;
+}
+static inline bool type_is_native(const Type *type) { return type_is(type, KNOWN_NINT) || type_is(type, KNOWN_NUINT); }
+static inline bool type_is_signed(const Type *type) {
+    KnownType kind = type->known;
+    return kind == KNOWN_SBYTE || kind == KNOWN_SHORT || kind == KNOWN_INT || kind == KNOWN_NINT || kind == KNOWN_LONG;
 }
 static inline bool type_is_span(const Type *type) {
     return type_is(type, KNOWN_SPAN) || type_is(type, KNOWN_READ_ONLY_SPAN);
