@@ -60,6 +60,7 @@ Bound *bind_default_value(Binder *binder, Member *method, const Parameter *param
     bool is_nested = method->role == ROLE_LOCAL_FUNCTION || !method->scope;
     Binder home = is_nested ? *binder : binder_for(method->definition, method->scope, NULL);
     home.diagnostics = binder->diagnostics;
+    if (method->scope) home.scope = method->scope;
     Bound *value = bind_written_default(&home, method, *parameter);
     if (is_error(value)) return value;
     Span span = parameter->syntax->name_span;
