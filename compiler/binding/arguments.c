@@ -57,10 +57,12 @@ static Bound *bind_written_default(Binder *home, Member *method, Parameter param
 }
 
 Bound *bind_default_value(Binder *binder, Member *method, const Parameter *parameter) {
-    bool is_nested = method->role == ROLE_LOCAL_FUNCTION || !method->scope;
-    Binder home = is_nested ? *binder : binder_for(method->definition, method->scope, NULL);
+    Binder home = *binder;
+    home.scope = parameter->scope;
+    home.locals = parameter->locals;
+    if (!home.locals) home = binder_for(method->definition, home.scope, NULL);
     home.diagnostics = binder->diagnostics;
-    if (method->scope) home.scope = method->scope;
+    home.in_signature = true;
     Bound *value = bind_written_default(&home, method, *parameter);
     if (is_error(value)) return value;
     Span span = parameter->syntax->name_span;
@@ -84,7 +86,7 @@ static Name caller_name(const Binder *binder) {
 static Bound *written_argument(Binder *binder, const Candidate *candidate, ArgumentList arguments,
                                const Syntax *attribute) {
     Member *method = candidate->member;
-    const char *name = attribute_text(method, method->scope, attribute, 0);
+    const char *name = attribute_text(binder, method, method->scope, attribute, 0);
     VECTOR_EACH (argument, arguments)
         if (name && name_is(method->parameters.items[candidate->parameter_of[argument_index]].name, name))
             return build_string(binder->build, source_text(binder->symbols->sources, argument.value->span));
@@ -108,6 +110,7 @@ static Bound *caller_information(Binder *binder, const Candidate *candidate, Arg
 static Bound *omitted_argument(Binder *binder, const Candidate *candidate, ArgumentList arguments,
                                const Parameter *parameter) {
     Bound *value = caller_information(binder, candidate, arguments, parameter->syntax->as.parameter.attributes);
+    if (!value && binder->in_signature) value = build_default(binder->build, parameter->type);
     if (!value) {
         Binder quiet = binder_quiet(binder); // Its declaration has been checked.
         value = build_copy(binder->build, bind_default_value(&quiet, candidate->member, parameter));
@@ -134,7 +137,7 @@ static ArgumentList handler_arguments(Binder *binder, Member *method, const Synt
                                       Bound **values) {
     ArgumentList arguments = {0};
     for (int i = 0; i < syntax_count(request->as.attribute.arguments); i++) {
-        const char *name = attribute_text(method, method->scope, request, i);
+        const char *name = attribute_text(binder, method, method->scope, request, i);
         if (name_is(name, "") && receiver) VECTOR_PUSH(binder->arena, &arguments, (Argument){.value = receiver});
         VECTOR_EACH (parameter, method->parameters) {
             Bound *value = values[parameter_index];
@@ -172,8 +175,11 @@ Bound *arguments_complete(Binder *binder, const Candidate *candidate, ArgumentLi
         else
             values[position] = value;
     }
-    if (candidate->is_expanded)
-        values[parameters.count - 1] = collection_create(binder, VECTOR_LAST(parameters).type, variadic);
+    if (candidate->is_expanded) {
+        Binder collecting = *binder;
+        collecting.params_depth++;
+        values[parameters.count - 1] = collection_create(&collecting, VECTOR_LAST(parameters).type, variadic);
+    }
     for (int i = 0; i < parameters.count; i++)
         if (!values[i]) values[i] = omitted_argument(binder, candidate, arguments, &parameters.items[i]);
     return build_list_of(binder->build, values, parameters.count);

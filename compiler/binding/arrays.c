@@ -56,10 +56,7 @@ static Contents bind_contents(Binder *binder, Type *element, int rank, const Bou
 
 static Bound *create_array(Binder *binder, Type *element, Bound *sizes, Bound *items) {
     if (element->kind == TYPE_ERROR) return binder_failed(binder);
-    if (type_has(element, MODIFIER_STATIC))
-        return binder_error(binder, binder->build->span, ERROR_ARRAY_OF_STATIC, type_display(element));
-    if (type_is_ref_struct(element))
-        return binder_error(binder, binder->build->span, ERROR_ARRAY_OF_REF_STRUCT, type_display(element));
+    if (!type_check_element(element, binder->build->span, binder->diagnostics)) return binder_failed(binder);
     type_check_rank(bound_count(sizes), binder->build->span, binder->diagnostics);
     return BUILD(binder->build, NEW_ARRAY, type_array(element, bound_count(sizes)), sizes, items);
 }
@@ -73,6 +70,7 @@ static Bound *create_filled(Binder *binder, Contents contents) {
 
 static Bound *allocate_on_stack(Binder *binder, Type *element, Bound *length, Bound *items) {
     if (element->kind == TYPE_ERROR) return binder_failed(binder);
+    if (type_is(element, KNOWN_VOID)) return binder_error(binder, binder->build->span, ERROR_VOID_NOT_ALLOWED);
     if (!type_is_unmanaged(element))
         return binder_error(binder, binder->build->span, ERROR_STACKALLOC_MANAGED, type_display(element));
     if (binder->in_catch || binder->in_filter || binder->finally_depth)

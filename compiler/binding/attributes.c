@@ -17,6 +17,7 @@ Binder attribute_binder(Member *member, const Scope *scope) {
 
 static const Bound *constant_argument(Binder binder, const Syntax *argument) {
     binder = binder_quiet(&binder);
+    binder.in_signature = true;
     Bound *value = argument ? bind_value(&binder, argument) : NULL;
     return value && value->kind == BOUND_CONSTANT && !value->constant->is_null ? value : NULL;
 }
@@ -27,7 +28,9 @@ const Constant *binding_attribute_argument(const Scope *scope, const Syntax *att
     return value ? value->constant : NULL;
 }
 
-const char *attribute_text(Member *member, const Scope *scope, const Syntax *attribute, int position) {
+const char *attribute_text(const Binder *binder, Member *member, const Scope *scope, const Syntax *attribute,
+                           int position) {
+    if (binder->in_signature) return NULL;
     Binder home = attribute_binder(member ? member->definition : NULL, scope);
     const Bound *value = constant_argument(home, find_argument(attribute, NULL, position));
     return value && type_is(value->type, KNOWN_STRING) ? text_to_utf8(home.arena, value->constant->text, NULL) : NULL;
@@ -50,7 +53,7 @@ static Type *attribute_class(Binder *binder, const Syntax *name) {
 
 static bool is_static_value(const Bound *value) {
     if (value->kind == BOUND_CONVERT) return is_static_value(value->as.convert.operand);
-    bool is_array = value->kind == BOUND_NEW_ARRAY || value->kind == BOUND_PENDING;
+    bool is_array = value->kind == BOUND_NEW_ARRAY || (value->kind == BOUND_PENDING && !is_function(value));
     return is_array || value->kind == BOUND_CONSTANT || value->kind == BOUND_TYPEOF || is_error(value);
 }
 
@@ -98,8 +101,8 @@ void check_attributes(Binder *binder, const Syntax *attributes) {
 void check_obsolete(Binder *binder, Member *member) {
     const Syntax *obsolete = member->attributes ? attribute_find(member->attributes, "Obsolete") : NULL;
     if (!obsolete || (binder->member && attribute_find(binder->member->attributes, "Obsolete"))) return;
-    const Constant *is_error = binding_attribute_argument(member->scope, obsolete, "error", 1);
-    const char *reason = attribute_text(member, member->scope, obsolete, 0);
-    if (is_error && is_error->integer && reason)
+    const char *reason = attribute_text(binder, member, member->scope, obsolete, 0);
+    const Constant *is_error = reason ? binding_attribute_argument(member->scope, obsolete, "error", 1) : NULL;
+    if (is_error && is_error->integer)
         binder_error(binder, binder->build->span, ERROR_OBSOLETE, member_display(member), reason);
 }

@@ -17,6 +17,7 @@ Binder binder_enter_function(const Binder *outer, BoundFunction *function) {
         .mentioned = outer->mentioned ? outer->mentioned : ARENA_NEW(outer->arena, LocalList),
         .overflow = outer->overflow,
         .in_initializer = outer->in_initializer,
+        .in_signature = outer->in_signature,
     };
     Binder inner = binder_enter_scope(&binder);
     VECTOR_EACH (parameter, function->parameters) {

@@ -19,6 +19,7 @@ typedef struct {
     Local *local; // One of these three is set, once the declaration has been reached.
     Bound *constant;
     Member *function;
+    const Syntax *constants; // The LOCALS that declares it, if it is a constant.
 } Declared;
 
 typedef struct {
@@ -66,6 +67,10 @@ typedef struct {
     int finally_depth, catch_finally_depth; // Here, and at the innermost catch clause.
     OverflowMode overflow;
     bool in_initializer; // Of a field or a constructor, where there is no `this` yet.
+    // In a default value or an attribute's argument that is being read for a use. Only a constant will do there, so
+    // the defaults and attributes of what it mentions are not read in turn, which could go on for ever.
+    bool in_signature;
+    int params_depth; // How many `params` collections are being looked into or made, each for the one before.
     bool in_nameof, in_catch, in_guarded_try, in_lock, in_filter;
 } Binder;
 
@@ -470,7 +475,8 @@ Bound *discard_value(Binder *binder, const Syntax *expression, Bound *value); //
 
 Bound *bind_locals(Binder *binder, const Syntax *syntax);
 Bound *bind_declarator(Binder *binder, const Syntax *locals, const Syntax *declarator);
-Type *variable_type(Binder *binder, const Syntax *syntax); // NULL for `var`.
+Bound *bind_local_constant(Binder *binder, const Syntax *locals, const Syntax *declarator); // Gives its value.
+Type *variable_type(Binder *binder, const Syntax *syntax);                                  // NULL for `var`.
 
 Bound *bind_constant_initializer(Binder *binder, Name name, Span span, const Syntax *syntax, Type *type);
 
@@ -522,6 +528,7 @@ bool name_reaches_earlier_entry(Binder *binder, const Declared *declared, Name n
 
 Binder attribute_binder(Member *member, const Scope *scope); // The member may be NULL.
 void check_obsolete(Binder *binder, Member *member);
-const char *attribute_text(Member *member, const Scope *scope, const Syntax *attribute,
-                           int position); // Or NULL.
+// A string argument of an attribute that is written in `scope`, on `member` unless that is NULL; or NULL.
+const char *attribute_text(const Binder *binder, Member *member, const Scope *scope, const Syntax *attribute,
+                           int position);
 void check_attributes(Binder *binder, const Syntax *attributes);

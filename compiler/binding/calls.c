@@ -69,7 +69,7 @@ static bool is_omitted(Binder *binder, Member *method) {
     if (member_has(method, MODIFIER_PARTIAL) && !binding_has_body(method)) return true;
     const Syntax *conditional = attribute_find(method->attributes, "Conditional");
     if (!conditional) return false;
-    const char *symbol = attribute_text(method, method->scope, conditional, 0);
+    const char *symbol = attribute_text(binder, method, method->scope, conditional, 0);
     return symbol && !source_defines(source_at(binder->symbols->sources, binder->build->span.start), symbol);
 }
 
@@ -133,12 +133,8 @@ static Member *checked_variant(Binder *binder, Member *method) {
     if (binder->overflow != OVERFLOW_CHECKED) return method;
     Name name = member_operator_name(binder->symbols, method->syntax->token, method->parameters.count, true);
     MemberList variants = type_members_named(method->owner, name);
-    VECTOR_EACH (variant, variants) {
-        bool is_same = type_same(variant->type, method->type) && variant->parameters.count == method->parameters.count;
-        for (int i = 0; is_same && i < method->parameters.count; i++)
-            is_same = type_same(variant->parameters.items[i].type, method->parameters.items[i].type);
-        if (is_same) return variant;
-    }
+    VECTOR_EACH (variant, variants)
+        if (member_matches(variant, method) && type_same(variant->type, method->type)) return variant;
     return method;
 }
 

@@ -33,7 +33,7 @@ static Member *builder_method(Binder *binder, Type *type) {
     if (!attribute || syntax_count(attribute->as.attribute.arguments) != 2) return NULL;
     const Scope *scope = type_parts(type).items[0].scope;
     const Syntax *holder = syntax_at(attribute->as.attribute.arguments, 0)->as.argument.value;
-    const char *name = attribute_text(NULL, scope, attribute, 1);
+    const char *name = attribute_text(binder, NULL, scope, attribute, 1);
     if (holder->kind != SYNTAX_TYPEOF || !name) return NULL;
     Type *owner = scope_resolve_type(scope, holder->as.type_of.type, binder->diagnostics);
     MemberList methods = type_members_named(owner, binder_name(binder, name));
@@ -52,8 +52,11 @@ static bool can_create_empty(Binder *binder, Type *type) {
     if (type_is_value(type)) return true;
     if (type->kind == TYPE_PARAMETER) return (type_constraints(type).flags & MODIFIER_NEW) != 0;
     MemberList constructors = type_members_named(type, binder_name(binder, ".ctor"));
-    VECTOR_EACH (constructor, constructors)
-        if (!constructor->parameters.count || parameter_default(constructor->parameters.items[0])) return true;
+    VECTOR_EACH (constructor, constructors) {
+        if (!constructor->parameters.count) return true;
+        Parameter first = constructor->parameters.items[0];
+        if (parameter_default(first) || (first.modifiers & MODIFIER_PARAMS)) return true;
+    }
     return false;
 }
 

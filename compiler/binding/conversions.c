@@ -143,9 +143,7 @@ static bool function_converts(Binder *binder, Bound *function, Type *to) {
     if (to->kind == TYPE_DELEGATE)
         return function->kind == BOUND_METHOD_GROUP ? method_group_converts(binder, function, to)
                                                     : lambda_converts(binder, function, to);
-    bool holds_any_delegate =
-        type_is(to, KNOWN_OBJECT) || type_is(to, KNOWN_DELEGATE) || type_is(to, KNOWN_MULTICAST_DELEGATE);
-    return holds_any_delegate && function_natural_type(binder, function);
+    return type_is_subtype(known(binder, KNOWN_MULTICAST_DELEGATE), to) && function_natural_type(binder, function);
 }
 
 static bool takes_target_type(Binder *binder, Bound *value, Type *to) {

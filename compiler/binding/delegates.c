@@ -109,8 +109,14 @@ static Type *method_group_natural_type(Binder *binder, const Bound *group) {
     const Pending *pending = group->pending;
     bool is_extension = !pending->methods.count && pending->allows_extension;
     MemberList methods = is_extension ? nearest_extensions(binder, group) : pending->methods;
-    if (methods.count != 1 || methods.items[0]->arity != pending->type_arguments.count) return NULL;
-    Member *method = member_with_arguments(methods.items[0], pending->type_arguments);
+    Member *method = NULL;
+    VECTOR_EACH (candidate, methods) {
+        if (candidate->arity != pending->type_arguments.count) continue;
+        candidate = member_with_arguments(candidate, pending->type_arguments);
+        if (method && !member_matches(candidate, method)) return NULL;
+        if (!method) method = candidate;
+    }
+    if (!method) return NULL;
     ParameterList parameters = method->parameters;
     if (is_extension) parameters = (ParameterList){parameters.items + 1, parameters.count - 1, 0};
     return delegate_type_for(binder, parameters, method->type, method->ref);

@@ -39,10 +39,23 @@ static Bound *evaluate_receiver(Binder *binder, Bound *receiver, Bound *setup) {
     return (is_in_place ? pin_variable : build_temporary)(binder->build, setup, receiver);
 }
 
-// An `Index` that is written out on the spot is never made.
+// An `Index` or a `Range` that is written out on the spot is never made.
+static bool is_written_out(const Bound *position) {
+    return position->kind == BOUND_NEW && bound_count(position->as.new_object.arguments) == 2;
+}
+
+// A position is evaluated before the length that it counts from.
+static Bound *evaluate_position(Builder *build, Bound *position, Bound *setup) {
+    if (!is_written_out(position) || !(type_is(position->type, KNOWN_INDEX) || type_is(position->type, KNOWN_RANGE)))
+        return pin_value(build, setup, position);
+    Bound *parts = build_list(build);
+    BOUND_EACH (part, position->as.new_object.arguments)
+        build_append(build, parts, evaluate_position(build, part, setup));
+    return build_new(build, position->member, parts);
+}
+
 static Bound *offset_of(Binder *binder, Bound *index, Bound *length) {
-    bool is_written = index->kind == BOUND_NEW && bound_count(index->as.new_object.arguments) == 2;
-    Bound *is_from_end = is_written ? bound_at(index->as.new_object.arguments, 1) : NULL;
+    Bound *is_from_end = is_written_out(index) ? bound_at(index->as.new_object.arguments, 1) : NULL;
     if (!is_from_end || is_from_end->kind != BOUND_CONSTANT)
         return build_invoke(binder->build, index, "GetOffset", BUILD_LIST(binder->build, length));
     Bound *value = bound_at(index->as.new_object.arguments, 0);
@@ -64,13 +77,11 @@ static bool takes_ints(Binder *binder, Type *type, const char *name, int count) 
 
 static Bound *slice(Binder *binder, Bound *receiver, Bound *range, Bound *length, Bound *setup) {
     Builder *build = binder->build;
-    bool is_written = range->kind == BOUND_NEW && bound_count(range->as.new_object.arguments) == 2;
-    if (!is_written) range = build_temporary(build, setup, range);
     length = build_temporary(build, setup, length);
     Bound *ends[2];
     for (int i = 0; i < 2; i++) {
-        Bound *index = is_written ? bound_at(range->as.new_object.arguments, i)
-                                  : access_property(binder, range, i ? "End" : "Start");
+        Bound *index = is_written_out(range) ? bound_at(range->as.new_object.arguments, i)
+                                             : access_property(binder, range, i ? "End" : "Start");
         ends[i] = build_temporary(build, setup, offset_of(binder, index, length));
     }
     Bound *operands = BUILD_LIST(build, ends[0], build_binary(build, OPERATOR_SUBTRACT, ends[1], ends[0]));
@@ -97,6 +108,7 @@ static Bound *try_countable(Binder *binder, Bound *receiver, ArgumentList argume
     }
     Bound *setup = build_list(build);
     receiver = evaluate_receiver(binder, receiver, setup);
+    position = evaluate_position(build, position, setup);
     Bound *length = require_value(binder, access_data(binder, receiver, length_property, NULL));
     if (is_range) return build_sequence(build, setup, slice(binder, receiver, position, length, setup));
     Bound *offset = build_temporary(build, setup, offset_of(binder, position, length));

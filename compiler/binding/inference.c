@@ -55,6 +55,12 @@ static void infer_element(Inference *inference, Type *actual, Type *declared, Bo
     infer(inference, actual, declared, type_is_reference(actual) ? sense : EXACT);
 }
 
+// Whether an array or a span converts to such a type, given elements that suit.
+static bool is_view_of(const Type *view, const Type *source) {
+    if (source->rank == 1) return type_is_span(view) || type_is_array_interface(view);
+    return type_is_span(source) && type_is(view, KNOWN_READ_ONLY_SPAN);
+}
+
 static void infer_arguments(Inference *inference, Type *actual, Type *declared, BoundSense sense) {
     VECTOR_EACH (argument, actual->arguments) {
         Modifiers variance = actual->definition->type->arguments.items[argument_index]->variance;
@@ -74,20 +80,18 @@ static void infer(Inference *inference, Type *actual, Type *declared, BoundSense
         VECTOR_PUSH(inference->binder->arena, &inference->unknowns[declared->ordinal].bounds[sense], actual);
         return;
     }
-    if (actual->kind == TYPE_ARRAY && sense != UPPER) {
-        bool is_sequence = actual->rank == 1 && sense == LOWER && declared->arguments.count == 1 &&
-                           (type_is_span(declared) || find_instantiation(actual, declared->definition));
-        if (is_sequence)
-            infer_element(inference, actual->element, type_first_argument(declared),
-                          type_is(declared, KNOWN_SPAN) ? EXACT : LOWER);
-    }
-    if (declared->kind == TYPE_ARRAY || actual->kind == TYPE_ARRAY) {
-        if (actual->kind == declared->kind && actual->rank == declared->rank)
-            infer_element(inference, actual->element, declared->element, sense);
+    if (actual->kind == TYPE_ARRAY && declared->kind == TYPE_ARRAY) {
+        if (actual->rank == declared->rank) infer_element(inference, actual->element, declared->element, sense);
         return;
     }
-    if (sense == LOWER && type_is(actual, KNOWN_SPAN) && type_is(declared, KNOWN_READ_ONLY_SPAN))
-        actual = type_known_of(KNOWN_READ_ONLY_SPAN, type_first_argument(actual));
+    if (sense == LOWER && is_view_of(declared, actual)) {
+        Type *element = actual->element ?: type_first_argument(actual);
+        infer_element(inference, element, type_first_argument(declared), type_is(declared, KNOWN_SPAN) ? EXACT : LOWER);
+        return;
+    }
+    if (sense == UPPER && declared->rank == 1 && type_is_array_interface(actual))
+        infer_element(inference, type_first_argument(actual), declared->element, UPPER);
+    if (actual->kind == TYPE_ARRAY || declared->kind == TYPE_ARRAY) return;
     if (sense == LOWER) actual = find_instantiation(actual, declared->definition);
     if (sense == UPPER && actual->definition) declared = find_instantiation(declared, actual->definition);
     if (actual && declared && actual->definition == declared->definition)

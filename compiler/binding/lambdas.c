@@ -15,6 +15,10 @@ static const Syntax *parameters_of(const Bound *lambda) { return lambda->pending
 static bool is_async(const Bound *lambda) { return lambda->pending->syntax->modifiers & MODIFIER_ASYNC; }
 static BoundFunction *function_of(const Attempt *attempt) { return attempt->binder.build->function; }
 
+static Type *parameter_type(Binder *binder, const Syntax *syntax) {
+    return variable_type(binder, syntax) ?: binder_type(binder, syntax);
+}
+
 Bound *bind_lambda(Binder *binder, const Syntax *syntax) {
     Bound *node = binder_pending(binder, PENDING_LAMBDA, syntax, NULL, NULL);
     Pending *pending = node->pending;
@@ -29,8 +33,9 @@ Bound *bind_lambda(Binder *binder, const Syntax *syntax) {
             if (name && earlier.name == name)
                 return binder_error(binder, parameter->name_span, ERROR_LAMBDA_PARAMETER_REPEATED, name);
         VECTOR_PUSH(binder->arena, &pending->parameters,
-                    (Parameter){name, type ? binder_type(binder, type) : NULL,
-                                ref_kind_of_modifiers(parameter->modifiers), parameter->modifiers, parameter});
+                    (Parameter){name, type ? parameter_type(binder, type) : NULL,
+                                ref_kind_of_modifiers(parameter->modifiers), parameter->modifiers, parameter,
+                                binder->scope, binder->locals});
     }
     return node;
 }

@@ -70,12 +70,10 @@ Bound *bind_constant_initializer(Binder *binder, Name name, Span span, const Syn
                         is_boxed_constant ? ERROR_CONSTANT_REFERENCE_NOT_NULL : ERROR_VALUE_NOT_CONSTANT, name);
 }
 
-static void declare_constant(Binder *binder, const Syntax *locals, const Syntax *declarator) {
+Bound *bind_local_constant(Binder *binder, const Syntax *locals, const Syntax *declarator) {
     Type *type = variable_type(binder, locals->as.locals.type);
-    Bound *value = type ? bind_constant_initializer(binder, declarator->name, declarator->span,
-                                                    declarator->as.declarator.value, type)
-                        : binder_error(binder, locals->span, ERROR_CONST_VAR);
-    binder_reserve(binder, declarator->name, declarator->name_span)->constant = value;
+    if (!type) return binder_error(binder, locals->span, ERROR_CONST_VAR);
+    return bind_constant_initializer(binder, declarator->name, declarator->span, declarator->as.declarator.value, type);
 }
 
 Bound *bind_locals(Binder *binder, const Syntax *syntax) {
@@ -85,7 +83,8 @@ Bound *bind_locals(Binder *binder, const Syntax *syntax) {
     Bound *statements = build_list(binder->build);
     SYNTAX_EACH (declarator, declarators) {
         if (syntax->modifiers & MODIFIER_CONST)
-            declare_constant(binder, syntax, declarator);
+            binder_reserve(binder, declarator->name, declarator->name_span)->constant =
+                bind_local_constant(binder, syntax, declarator);
         else
             build_append(binder->build, statements, bind_declarator(binder, syntax, declarator));
     }

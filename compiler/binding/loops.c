@@ -71,7 +71,10 @@ static Type *find_enumerable_interface(Binder *binder, Type *type, bool is_async
 // The type's own method comes first, then an interface's, then an extension method.
 static Bound *get_enumerator(Binder *binder, Bound *collection, bool is_async) {
     const char *name = is_async ? "GetAsyncEnumerator" : "GetEnumerator";
-    bool has_own = lookup_members(binder, collection->type, binder_name(binder, name), true).count > 0;
+    CallSite own = {.members = lookup_members(binder, collection->type, binder_name(binder, name), true),
+                    .needs_instance = true};
+    bool has_own =
+        own.members.count && own.members.items[0]->kind == MEMBER_METHOD && overloads_resolve(binder, &own).best;
     Type *interface = has_own ? NULL : find_enumerable_interface(binder, collection->type, is_async);
     if (interface) collection = convert(binder, collection, interface);
     return is_error(collection) ? collection : try_call_by_name(binder, collection, name, NO_ARGUMENTS);
@@ -139,6 +142,7 @@ Bound *enumeration_end(Binder *binder, const Enumeration *enumeration, Bound *bo
 
 Type *enumerated_type(Binder *binder, Type *collection) {
     Binder quiet = binder_quiet(binder);
+    quiet.params_depth++;
     Enumeration enumeration;
     Bound *sample = build_node(binder->build, BOUND_DEFAULT, collection);
     return enumeration_begin(&quiet, sample, false, &enumeration) ? enumeration.current->type : NULL;

@@ -151,12 +151,20 @@ static Bound *bind_type_or_namespace(Binder *binder, TypeOrNamespace named, cons
     return node;
 }
 
-static Bound *bind_declared(Binder *binder, const Declared *declared, const Syntax *syntax) {
+// A call of a local function needs its default values, and may come before the constants that they use.
+static void evaluate_early(Binder *binder, Declared *declared, const Syntax *use) {
+    const Syntax *declarator = syntax_find_named(declared->constants->as.locals.declarators, use->name);
+    if (use->span.start >= declarator->span.end)
+        declared->constant = bind_local_constant(binder, declared->constants, declarator);
+}
+
+static Bound *bind_declared(Binder *binder, Declared *declared, const Syntax *syntax) {
     if (declared->function) {
         MemberList methods = {0};
         VECTOR_PUSH(binder->arena, &methods, declared->function);
         return access_found(binder, NULL, methods, syntax);
     }
+    if (!declared->constant && declared->constants) evaluate_early(binder, declared, syntax);
     if (declared->constant) {
         Bound *constant = build_copy(binder->build, declared->constant);
         constant->span = syntax->span;
@@ -206,6 +214,24 @@ Bound *bind_name(Binder *binder, const Syntax *syntax, bool is_invoked) {
     return report_unknown(binder, syntax);
 }
 
+// `left` is a TYPE or a NAMESPACE.
+static Bound *access_inside(Binder *binder, Bound *left, const Syntax *syntax, bool is_invoked) {
+    const Syntax *type_arguments = syntax->as.member.type_arguments;
+    TypeOrNamespace container = {left->kind == BOUND_NAMESPACE ? left->namespace : NULL, left->type};
+    bool is_member = left->type && lookup_members(binder, left->type, syntax->name, is_invoked).count;
+    TypeOrNamespace named =
+        is_member ? (TypeOrNamespace){0}
+                  : scope_find_inside(binder->scope, container, syntax->name, syntax_count(type_arguments));
+    if (named.type && !binder->scope->is_library && !type_is_accessible(named.type, binder->scope->within))
+        return binder_error(binder, syntax->name_span, ERROR_TYPE_INACCESSIBLE, type_display(named.type));
+    if (named.type || named.namespace) return bind_type_or_namespace(binder, named, type_arguments);
+    if (left->type) return access_member(binder, left, syntax, is_invoked);
+    Spelling spelling = {.word = syntax->name};
+    scope_report_unknown(binder->scope, left->namespace, syntax, ERROR_UNKNOWN_IN_NAMESPACE, &spelling,
+                         binder->diagnostics);
+    return binder_failed(binder);
+}
+
 // In `Color.Red`, where `Color` is both a value and that value's type, the member decides which one is meant.
 // Returns the type if it could be the one.
 static Type *type_of_same_name(Binder *binder, const Meaning *meaning, Name name) {
@@ -233,7 +259,7 @@ static Bound *access_through_name(Binder *binder, const Syntax *syntax, bool is_
     Binder quiet = binder_quiet(binder);
     Bound *value = static_count < members.count ? bind_operand(&quiet, target) : NULL;
     if (!value || is_error(value))
-        return access_member(binder, build_node(binder->build, BOUND_TYPE, type), syntax, is_invoked);
+        return access_inside(binder, build_node(binder->build, BOUND_TYPE, type), syntax, is_invoked);
     Bound *group = access_member(binder, value, syntax, is_invoked);
     group->pending->is_implicit = true;
     return group;
@@ -241,7 +267,6 @@ static Bound *access_through_name(Binder *binder, const Syntax *syntax, bool is_
 
 Bound *bind_member_access(Binder *binder, const Syntax *syntax, bool is_invoked) {
     const Syntax *target = syntax->as.member.target;
-    const Syntax *type_arguments = syntax->as.member.type_arguments;
     Bound *result = target->kind == SYNTAX_NAME ? access_through_name(binder, syntax, is_invoked) : NULL;
     if (result) return result;
 
@@ -250,17 +275,5 @@ Bound *bind_member_access(Binder *binder, const Syntax *syntax, bool is_invoked)
         left = settle(binder, require_value(binder, left));
         return access_member(binder, left, syntax, is_invoked);
     }
-    TypeOrNamespace container = {left->kind == BOUND_NAMESPACE ? left->namespace : NULL, left->type};
-    bool is_member = left->type && lookup_members(binder, left->type, syntax->name, is_invoked).count;
-    TypeOrNamespace named =
-        is_member ? (TypeOrNamespace){0}
-                  : scope_find_inside(binder->scope, container, syntax->name, syntax_count(type_arguments));
-    if (named.type && !binder->scope->is_library && !type_is_accessible(named.type, binder->scope->within))
-        return binder_error(binder, syntax->name_span, ERROR_TYPE_INACCESSIBLE, type_display(named.type));
-    if (named.type || named.namespace) return bind_type_or_namespace(binder, named, type_arguments);
-    if (left->type) return access_member(binder, left, syntax, is_invoked);
-    Spelling spelling = {.word = syntax->name};
-    scope_report_unknown(binder->scope, left->namespace, syntax, ERROR_UNKNOWN_IN_NAMESPACE, &spelling,
-                         binder->diagnostics);
-    return binder_failed(binder);
+    return access_inside(binder, left, syntax, is_invoked);
 }

@@ -1,7 +1,10 @@
 // Overload resolution: which members of a set a list of arguments fits, which of those is best, and why none does.
 #include "compiler/binding/binder.h"
 
-static bool has_params(const Member *member) {
+// A collection's own methods may take it as `params`, so that making one would never end.
+static bool can_expand(const Binder *binder, const CallSite *site, const Member *member) {
+    enum { DEEPEST_PARAMS = 3 };
+    if (site->is_for_delegate || binder->params_depth > DEEPEST_PARAMS) return false;
     return member->parameters.count && (VECTOR_LAST(member->parameters).modifiers & MODIFIER_PARAMS);
 }
 
@@ -162,7 +165,7 @@ Resolution overloads_resolve(Binder *binder, const CallSite *site) {
     Candidate *closest = NULL;
     int positions[site->arguments.count + 1];
     VECTOR_EACH (member, site->members) {
-        for (int is_expanded = 0; is_expanded <= (has_params(member) && !site->is_for_delegate); is_expanded++) {
+        for (int is_expanded = 0; is_expanded <= can_expand(binder, site, member); is_expanded++) {
             Candidate candidate = {.member = member, .parameter_of = positions, .is_expanded = is_expanded};
             candidate.fit = try_form(binder, site, &candidate);
             if (candidate.fit == FITS) {

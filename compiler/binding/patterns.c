@@ -337,13 +337,29 @@ Bound *bind_type_or_constant(Binder *binder, const Syntax *syntax) {
     return node->kind == BOUND_TYPE ? node : require_value(binder, node);
 }
 
-static const Test *match_alternative(Matcher *matcher, Input *input, const Syntax *pattern) {
+// An operand of `or` or `not`: its tests, and the type that passing them shows the input to have.
+typedef struct {
+    const Test *test;
+    Type *type;
+} Alternative;
+
+static Alternative match_alternative(Matcher *matcher, Input *input, const Syntax *pattern) {
     const Test *test = &always;
     bool forbade_variables = matcher->forbids_variables;
     matcher->forbids_variables = true;
-    match_pattern(matcher, input, pattern, &test);
+    Type *type = match_pattern(matcher, input, pattern, &test)->value->type;
     matcher->forbids_variables = forbade_variables;
-    return test;
+    return (Alternative){test, type};
+}
+
+static Input *match_either(Matcher *matcher, Input *input, const Syntax *pattern, const Test **test) {
+    Alternative left = match_alternative(matcher, input, pattern->as.or_pattern.left);
+    Alternative right = match_alternative(matcher, input, pattern->as.or_pattern.right);
+    require(matcher, test, (Test){.kind = TEST_OR, .left = left.test, .right = right.test});
+    Type *wider = type_is_subtype(left.type, right.type) ? right.type : left.type;
+    bool narrows = type_is_subtype(right.type, wider) && !type_same(left.type, input->value->type) &&
+                   !type_same(right.type, input->value->type);
+    return narrows ? narrow(matcher, input, wider, pattern->span, test) : input;
 }
 
 static Input *match_pattern(Matcher *matcher, Input *input, const Syntax *pattern, const Test **test) {
@@ -358,16 +374,11 @@ static Input *match_pattern(Matcher *matcher, Input *input, const Syntax *patter
         return match_pattern(matcher, match_pattern(matcher, input, pattern->as.and_pattern.left, test),
                              pattern->as.and_pattern.right, test);
     case SYNTAX_NOT_PATTERN: {
-        const Test *operand = match_alternative(matcher, input, pattern->as.not_pattern.operand);
+        const Test *operand = match_alternative(matcher, input, pattern->as.not_pattern.operand).test;
         require(matcher, test, (Test){.kind = TEST_NOT, .left = operand});
         return input;
     }
-    case SYNTAX_OR_PATTERN: {
-        const Test *left = match_alternative(matcher, input, pattern->as.or_pattern.left);
-        const Test *right = match_alternative(matcher, input, pattern->as.or_pattern.right);
-        require(matcher, test, (Test){.kind = TEST_OR, .left = left, .right = right});
-        return input;
-    }
+    case SYNTAX_OR_PATTERN: return match_either(matcher, input, pattern, test);
     case SYNTAX_SLICE_PATTERN: binder_error(binder, pattern->span, ERROR_MISPLACED_SLICE); return failed_input(matcher);
     default: break;
     }

@@ -1,5 +1,6 @@
 // The way into statements: a dispatch on their syntax, blocks, and the simplest kinds.
 #include "compiler/binding/binder.h"
+#include "compiler/symbols/declaration_syntax.h"
 
 bool can_be_statement(const Syntax *expression) {
     switch (expression->kind) {
@@ -45,16 +46,37 @@ static void reserve_label(Binder *binder, const Syntax *labeled) {
     map_put(binder->arena, &binder->locals->labels, labeled->name, NULL, target);
 }
 
-// Labels, locals and local functions are in scope throughout their block.
+static void reserve_variables(Binder *binder, const Syntax *node) {
+    if (node->kind == SYNTAX_DESIGNATION && node->name && !name_is(node->name, "_"))
+        binder_reserve(binder, node->name, node->span);
+    if (node->kind == SYNTAX_DECLARATOR) binder_reserve(binder, node->name, node->name_span);
+    SyntaxChildren parts = declaration_parts_in_scope(node);
+    VECTOR_EACH (part, parts)
+        if (part) reserve_variables(binder, part);
+}
+
+static void reserve_constants(Binder *binder, const Syntax *statement) {
+    SYNTAX_EACH (declarator, statement->as.locals.declarators)
+        binder_reserve(binder, declarator->name, declarator->name_span)->constants = statement;
+}
+
+static void reserve_function(Binder *binder, const Syntax *statement) {
+    Member *function = member_declare_local_function(binder_method(binder), binder->scope, statement);
+    for (int i = 0; i < function->parameters.count; i++) function->parameters.items[i].locals = binder->locals;
+    binder_reserve(binder, statement->name, statement->name_span)->function = function;
+}
+
+// Labels, variables, constants and local functions are in scope throughout their block.
 void reserve_names(Binder *binder, const Syntax *statements) {
     SYNTAX_EACH (statement, statements) {
         for (; statement->kind == SYNTAX_LABELED; statement = statement->as.labeled.statement)
             reserve_label(binder, statement);
         if (statement->kind == SYNTAX_METHOD)
-            binder_reserve(binder, statement->name, statement->name_span)->function =
-                member_declare_local_function(binder_method(binder), binder->scope, statement);
-        SYNTAX_EACH (declarator, statement->kind == SYNTAX_LOCALS ? statement->as.locals.declarators : NULL)
-            binder_reserve(binder, declarator->name, declarator->name_span);
+            reserve_function(binder, statement);
+        else if (statement->kind == SYNTAX_LOCALS && (statement->modifiers & MODIFIER_CONST))
+            reserve_constants(binder, statement);
+        else
+            reserve_variables(binder, statement);
     }
 }
 

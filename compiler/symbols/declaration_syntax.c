@@ -105,23 +105,29 @@ Name declaration_accessor_name(NameTable *names, const char *keyword, Name prope
 }
 
 static bool opens_scope(const Syntax *node) {
-    static const SyntaxKind kinds[] = {
-        SYNTAX_BLOCK, SYNTAX_METHOD,  SYNTAX_CONSTRUCTOR, SYNTAX_PROPERTY, SYNTAX_ACCESSOR, SYNTAX_LAMBDA, SYNTAX_WHILE,
-        SYNTAX_DO,    SYNTAX_FOREACH, SYNTAX_FOR,         SYNTAX_SECTION,  SYNTAX_CASE,     SYNTAX_CATCH,  SYNTAX_USING,
+    static const bool opens[] = {
+        [SYNTAX_BLOCK] = true,    [SYNTAX_METHOD] = true, [SYNTAX_CONSTRUCTOR] = true, [SYNTAX_PROPERTY] = true,
+        [SYNTAX_ACCESSOR] = true, [SYNTAX_LAMBDA] = true, [SYNTAX_WHILE] = true,       [SYNTAX_DO] = true,
+        [SYNTAX_FOREACH] = true,  [SYNTAX_FOR] = true,    [SYNTAX_SECTION] = true,     [SYNTAX_CASE] = true,
+        [SYNTAX_CATCH] = true,    [SYNTAX_USING] = true,
     };
-    for (int i = 0; i < COUNT_OF(kinds); i++)
-        if (node->kind == kinds[i]) return true;
-    return false;
+    return node->kind < COUNT_OF(opens) && opens[node->kind];
+}
+
+SyntaxChildren declaration_parts_in_scope(const Syntax *node) {
+    if (opens_scope(node) || node->kind == SYNTAX_TUPLE_TYPE || node->kind == SYNTAX_QUERY) return (SyntaxChildren){0};
+    SyntaxChildren children = syntax_children(node);
+    if (node->kind == SYNTAX_IF || node->kind == SYNTAX_LOCK) children.count = 1; // The rest are statements.
+    return children;
 }
 
 // Whether the node declares a variable for the scope that it is in.
 static bool declares(const Syntax *node, const char *name) {
-    if (!node || opens_scope(node) || node->kind == SYNTAX_TUPLE_TYPE || node->kind == SYNTAX_QUERY) return false;
-    if (node->kind == SYNTAX_IF) return declares(node->as.if_statement.condition, name);
+    if (!node) return false;
     bool is_variable =
         node->kind == SYNTAX_PARAMETER || node->kind == SYNTAX_DECLARATOR || node->kind == SYNTAX_DESIGNATION;
     if (is_variable && name_is(node->name, name)) return true;
-    SyntaxChildren children = syntax_children(node);
+    SyntaxChildren children = declaration_parts_in_scope(node);
     VECTOR_EACH (child, children)
         if (declares(child, name)) return true;
     return false;

@@ -37,6 +37,9 @@ Name declaration_operator_name(NameTable *names, TokenKind token, int operands, 
 // `keyword` is "get", "set", "init", "add" or "remove".
 Name declaration_accessor_name(NameTable *names, const char *keyword, Name property);
 
+// The children of a node whose variables, if they declare any, belong to the scope that the node is in.
+SyntaxChildren declaration_parts_in_scope(const Syntax *node);
+
 // The first place where `code` uses a simple name that it does not itself declare, or NULL. Where that is hard to
 // tell, as in a query, a use counts.
 const Syntax *declaration_find_use(const Syntax *code, const char *name);

@@ -72,8 +72,10 @@ static bool merge_into_implementation(Member *defining) {
         if (!member_has(member, MODIFIER_PARTIAL) || !member_matches(member, defining)) continue;
         if (!declaration_has_body(member->links->declaration)) continue;
         member->modifiers &= ~MODIFIER_PARTIAL;
-        VECTOR_EACH (parameter, defining->parameters)
+        VECTOR_EACH (parameter, defining->parameters) {
             member->parameters.items[parameter_index].syntax = parameter.syntax;
+            member->parameters.items[parameter_index].scope = parameter.scope;
+        }
         return true;
     }
     return false;

@@ -47,7 +47,7 @@ typedef struct SymbolTables {
     unsigned last_mark;  // Each walk that must not visit a type twice takes a new mark.
     int open_base_lists; // How many are being read. Until none is, a list of interfaces could be incomplete.
     int suggestion_count;
-    bool checks_library;
+    bool checks_library, has_file_types;
     struct Session *session; // NULL unless this is a REPL's table.
 
     // While declarations or constraints are being read, too little is known to check the types that they use.
@@ -119,7 +119,6 @@ typedef struct {
 
 // The using directives of a file or a namespace body.
 typedef struct Imports {
-    const Syntax *unit; // Of a script's file.
     SyntaxList directives;
     const LibraryFile *unparsed; // A library file whose directives no lookup has needed yet.
     bool is_resolved;
@@ -167,16 +166,14 @@ bool type_inherits(Type *from, Type *to); // `type_is_subtype`, whether or not `
 bool type_is_variant_of(Type *from, Type *to);
 
 // scope.c
-Namespace *namespace_find(Symbols *symbols, Namespace *outer, Name name);
 Namespace *namespace_declare(Symbols *symbols, Namespace *outer, Name name);
-TypeDefinition *namespace_find_type(const Scope *scope, Namespace *namespace, Name name, int arity);
 Scope *scope_new(const Scope *outer, ScopeKind kind);
 const Scope *scope_of_namespace(const Scope *outer, Namespace *namespace);
 const Scope *scope_of_type(const Scope *outer, TypeDefinition *definition);
 const Scope *scope_of_base_list(const Scope *type_scope);
-const Scope *scope_of_file(Symbols *symbols, bool is_library, Imports imports);
+const Scope *scope_of_file(Symbols *symbols, const Syntax *unit, Imports imports); // No unit in the library.
+const void *scope_file_part(const Scope *scope, const Namespace *namespace);       // What holds its `file` types here.
 Scope *scope_of_imports(const Scope *outer, Namespace *namespace, Imports imports);
-Imports *scope_imports(const Scope *scope);
 void scope_check_imports(const Scope *scope);
 
 // resolve.c
@@ -216,7 +213,6 @@ Member *definition_implicit_constructor(TypeDefinition *definition, Name name); 
 Member *type_find_accessible(Type *type, Name name, TypeDefinition *within);    // Inherited ones too.
 
 // inheritance.c
-bool member_matches(Member *candidate, Member *model); // Kind and parameters; `ref`, `out` and `in` all differ.
 bool member_same_result(Member *candidate, Member *model);
 Member *member_find_override(Type *type, Member *member);
 Member *member_implemented(Member *explicit); // The interface's member, or NULL.

@@ -105,7 +105,7 @@ static const Scope *scope_inside(Symbols *symbols, const LibraryNode *node, cons
     const Scope *scope = map_get(&symbols->tables->loaded, node, key);
     if (scope) return scope;
     if (node == library_nodes) {
-        scope = scope_of_file(symbols, true, (Imports){.unparsed = file->usings_end ? file : NULL});
+        scope = scope_of_file(symbols, NULL, (Imports){.unparsed = file->usings_end ? file : NULL});
     } else {
         const Scope *outer = scope_inside(symbols, &library_nodes[node->outer], file);
         scope = node->is_namespace ? scope_of_namespace(outer, library_namespace(symbols, node))

@@ -26,8 +26,10 @@ typedef struct {
     Name name;
     Type *type;
     RefKind ref;
-    Modifiers modifiers;  // As written: THIS, PARAMS, SCOPED, and REF with READONLY.
-    const Syntax *syntax; // The PARAMETER, with its default value and attributes; or NULL.
+    Modifiers modifiers;       // As written: THIS, PARAMS, SCOPED, and REF with READONLY.
+    const Syntax *syntax;      // The PARAMETER, with its default value and attributes; or NULL.
+    const Scope *scope;        // Where its default value is read...
+    struct LocalScope *locals; // ...after these, if it is a local function's or a lambda's.
 } Parameter;
 
 typedef VECTOR(Parameter) ParameterList;
@@ -100,6 +102,9 @@ Member *member_backing_field(Member *property_or_event);
 Member *member_property(Member *accessor_or_backing_field);
 const Syntax *member_initializer(Member *field); // Also a backing field's. A constant's value.
 Type *member_explicit_interface(Member *member); // The `I` of `void I.M()`.
+
+// Whether they agree in kind, in arity and in parameters, where `ref`, `out` and `in` all differ.
+bool member_matches(Member *candidate, Member *model);
 
 // Inheritance.
 Member *member_overridden(Member *member); // The nearest member that it overrides, or NULL.

@@ -33,16 +33,23 @@ void type_check_rank(int rank, Span span, Diagnostics *diagnostics) {
                        arena_format(diagnostics->arena, "an array of more than %d dimensions", ARRAY_MAX_RANK));
 }
 
+bool type_check_element(Type *element, Span span, Diagnostics *diagnostics) {
+    if (type_is(element, KNOWN_VOID))
+        diagnostics_report(diagnostics, span, ERROR_VOID_NOT_ALLOWED);
+    else if (type_has(element, MODIFIER_STATIC))
+        diagnostics_report(diagnostics, span, ERROR_ARRAY_OF_STATIC, type_display(element));
+    else if (type_is_ref_struct(element))
+        diagnostics_report(diagnostics, span, ERROR_ARRAY_OF_REF_STRUCT, type_display(element));
+    else
+        return true;
+    return false;
+}
+
 static void type_check_use(TypeUse use, Diagnostics *diagnostics) {
     Type *type = use.type, *element = type->element;
     if (element) {
         type_check_rank(type->rank, use.span, diagnostics);
-        if (type_is(element, KNOWN_VOID))
-            diagnostics_report(diagnostics, use.span, ERROR_VOID_NOT_ALLOWED);
-        else if (type_has(element, MODIFIER_STATIC))
-            diagnostics_report(diagnostics, use.span, ERROR_ARRAY_OF_STATIC, type_display(element));
-        else if (type_is_ref_struct(element))
-            diagnostics_report(diagnostics, use.span, ERROR_ARRAY_OF_REF_STRUCT, type_display(element));
+        type_check_element(element, use.span, diagnostics);
     } else if (!use.scope->is_library && !type_is_accessible(type, use.scope->within)) {
         diagnostics_report(diagnostics, use.span, ERROR_TYPE_INACCESSIBLE, type_display(type));
     } else if (type->definition) {
@@ -215,6 +222,10 @@ Type *scope_resolve_type(const Scope *scope, const Syntax *syntax, Diagnostics *
     TypeOrNamespace found = scope_resolve(scope, syntax, diagnostics);
     if (found.namespace)
         diagnostics_report(diagnostics, syntax->span, ERROR_NAMESPACE_AS_TYPE, namespace_display(found.namespace));
+    if (type_is(found.type, KNOWN_VOID)) {
+        diagnostics_report(diagnostics, syntax->span, ERROR_VOID_NAMED);
+        found.type = NULL;
+    }
     return found.type ?: type_error(scope->symbols);
 }
 

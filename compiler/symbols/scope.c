@@ -33,7 +33,7 @@ Namespace *namespace_declare(Symbols *symbols, Namespace *outer, Name name) {
     return namespace;
 }
 
-Namespace *namespace_find(Symbols *symbols, Namespace *outer, Name name) {
+static Namespace *namespace_find(Symbols *symbols, Namespace *outer, Name name) {
     if (namespace_library_child(outer, name, -1)) return namespace_declare(symbols, outer, name);
     return map_get(&symbols->tables->namespaces, outer, name);
 }
@@ -50,9 +50,18 @@ static TypeDefinition *find_library_type(const Scope *scope, const LibraryNode *
     return library_definition(scope->symbols, node);
 }
 
-TypeDefinition *namespace_find_type(const Scope *scope, Namespace *namespace, Name name, int arity) {
-    TypeDefinition *own = scope->is_library ? NULL : find_script_type(scope->symbols, namespace, name, arity);
-    return own ?: find_library_type(scope, namespace->contents->node, name, arity);
+const void *scope_file_part(const Scope *scope, const Namespace *namespace) {
+    return symbols_intern(scope->symbols, scope->unit, &namespace, 1);
+}
+
+static TypeDefinition *namespace_find_type(const Scope *scope, Namespace *namespace, Name name, int arity) {
+    Symbols *symbols = scope->symbols;
+    if (scope->is_library) return find_library_type(scope, namespace->contents->node, name, arity);
+    TypeDefinition *found = symbols->tables->has_file_types
+                                ? find_script_type(symbols, scope_file_part(scope, namespace), name, arity)
+                                : NULL;
+    if (!found) found = find_script_type(symbols, namespace, name, arity);
+    return found ?: find_library_type(scope, namespace->contents->node, name, arity);
 }
 
 static TypeOrNamespace find_in_namespace(const Scope *scope, Namespace *namespace, Name name, int arity) {
@@ -104,6 +113,7 @@ Scope *scope_new(const Scope *outer, ScopeKind kind) {
                      .symbols = outer->symbols,
                      .within = outer->within,
                      .is_library = outer->is_library,
+                     .unit = outer->unit,
                      .namespace = outer->namespace};
     return scope;
 }
@@ -121,7 +131,7 @@ Scope *scope_of_imports(const Scope *outer, Namespace *namespace, Imports import
     return scope;
 }
 
-const Scope *scope_of_file(Symbols *symbols, bool is_library, Imports imports) {
+const Scope *scope_of_file(Symbols *symbols, const Syntax *unit, Imports imports) {
     SymbolTables *tables = symbols->tables;
     if (!tables->implicit_usings.count)
         for (int i = 0; i < COUNT_OF(implicit_usings); i++) {
@@ -129,7 +139,8 @@ const Scope *scope_of_file(Symbols *symbols, bool is_library, Imports imports) {
             if (node) VECTOR_PUSH(symbols->arena, &tables->implicit_usings, library_namespace(symbols, node));
         }
     VECTOR_EACH (namespace, tables->implicit_usings) VECTOR_PUSH(symbols->arena, &imports.namespaces, namespace);
-    Scope *usings = scope_of_imports(&(Scope){.symbols = symbols, .is_library = is_library}, symbols->global, imports);
+    Scope *usings =
+        scope_of_imports(&(Scope){.symbols = symbols, .is_library = !unit, .unit = unit}, symbols->global, imports);
     usings->outer = NULL;
     return scope_of_namespace(usings, symbols->global);
 }
@@ -194,7 +205,7 @@ static void add_directive(const Scope *scope, const Syntax *directive) {
     }
 }
 
-Imports *scope_imports(const Scope *scope) {
+static Imports *scope_imports(const Scope *scope) {
     Imports *imports = scope->imports;
     if (imports->is_resolved) return imports;
     imports->is_resolved = true;
@@ -208,11 +219,6 @@ void scope_check_imports(const Scope *scope) {
     Imports *imports = scope_imports(scope);
     VECTOR_EACH (directive, imports->directives)
         if (directive->name) alias_target(scope, map_get(&imports->aliases, directive->name, NULL));
-}
-
-const Syntax *scope_unit(const Scope *scope) {
-    while (scope->outer) scope = scope->outer;
-    return scope->imports->unit;
 }
 
 TypeList scope_static_imports(const Scope *scope) {
@@ -283,7 +289,9 @@ static void add_extensions(const Scope *scope, Namespace *namespace, Name name, 
     Symbols *symbols = scope->symbols;
     const MemberList *own = scope->is_library ? NULL : map_get(&symbols->tables->extensions, namespace, name);
     if (own)
-        VECTOR_EACH (member, *own) VECTOR_PUSH(symbols->arena, found, member);
+        VECTOR_EACH (member, *own)
+            if (!type_has(member->owner, MODIFIER_FILE) || member->scope->unit == scope->unit)
+                VECTOR_PUSH(symbols->arena, found, member);
     DefinitionList extenders = library_extenders(symbols, namespace->contents->node, name);
     VECTOR_EACH (definition, extenders)
         if (scope->is_library || definition_has(definition, MODIFIER_PUBLIC))

@@ -22,7 +22,8 @@ void member_read_parameters(Member *member, const Syntax *parameters) {
                                .type = resolve(member->scope, syntax->as.parameter.type),
                                .ref = ref_kind_of_modifiers(syntax->modifiers),
                                .modifiers = syntax->modifiers,
-                               .syntax = syntax};
+                               .syntax = syntax,
+                               .scope = member->scope};
         member->parameters.items[member->parameters.count++] = parameter;
     }
 }

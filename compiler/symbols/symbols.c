@@ -16,13 +16,17 @@ Symbols *symbols_create(Arena *arena, NameTable *names, SourceSet *sources, Diag
     return symbols;
 }
 
-static const void *container_of(const Scope *scope) {
-    return scope->within ? (const void *)scope->within : scope->namespace;
+// What a declaration is entered under.
+static const void *container_of(const Scope *scope, const Syntax *syntax) {
+    if (scope->within) return scope->within;
+    if (!(syntax->modifiers & MODIFIER_FILE)) return scope->namespace;
+    scope->symbols->tables->has_file_types = true;
+    return scope_file_part(scope, scope->namespace);
 }
 
-static TypeDefinition *find_same_round(const Scope *scope, Name name, int arity) {
+static TypeDefinition *find_same_round(const Scope *scope, const Syntax *syntax, int arity) {
     SymbolTables *tables = scope->symbols->tables;
-    for (TypeDefinition *other = map_get(&tables->types, container_of(scope), name);
+    for (TypeDefinition *other = map_get(&tables->types, container_of(scope, syntax), syntax->name);
          other && other->details->round == tables->round; other = other->details->homonym)
         if (other->arity == arity) return other;
     return NULL;
@@ -71,8 +75,8 @@ static TypeDefinition *new_definition(Declarer *declarer, const Scope *scope, co
     TypeDefinition *definition = definition_new(symbols, header, declaration_type_kind(syntax), parameters);
     definition->details->round = tables->round;
     if (is_findable) {
-        definition->details->homonym = map_get(&tables->types, container_of(scope), syntax->name);
-        symbols_enter_name(symbols, &tables->types, container_of(scope), syntax->name, definition);
+        definition->details->homonym = map_get(&tables->types, container_of(scope, syntax), syntax->name);
+        symbols_enter_name(symbols, &tables->types, container_of(scope, syntax), syntax->name, definition);
     }
     VECTOR_PUSH(symbols->arena, &declarer->declarations.types, definition);
     VECTOR_PUSH(symbols->arena, &tables->script_types, definition);
@@ -85,8 +89,7 @@ static bool namespace_is_declared(const Scope *scope, Name name) {
 }
 
 static void enter_type(Declarer *declarer, const Scope *scope, const Syntax *syntax) {
-    TypeDefinition *definition =
-        find_same_round(scope, syntax->name, syntax_count(declaration_type_parameters(syntax)));
+    TypeDefinition *definition = find_same_round(scope, syntax, syntax_count(declaration_type_parameters(syntax)));
     if (!scope->within && !syntax_count(declaration_type_parameters(syntax)) &&
         namespace_is_declared(scope, syntax->name))
         report_repeated_type(scope, syntax);
@@ -109,7 +112,7 @@ static Imports imports_of(Symbols *symbols, SyntaxList inherited, const Syntax *
 static const Scope *enter_path(Declarer *declarer, const Scope *scope, const Syntax *path, const Syntax *usings) {
     Symbols *symbols = declarer->symbols;
     if (path->kind == SYNTAX_MEMBER) scope = enter_path(declarer, scope, path->as.member.target, NULL);
-    if (find_same_round(scope, path->name, 0)) report_repeated_type(scope, path);
+    if (find_same_round(scope, path, 0)) report_repeated_type(scope, path);
     Namespace *namespace = namespace_declare(symbols, scope->namespace, path->name);
     if (syntax_count(usings)) {
         scope = scope_of_imports(scope, namespace, imports_of(symbols, (SyntaxList){0}, usings));
@@ -157,8 +160,7 @@ static void enter_units(Declarer *declarer, UnitList units) {
     VECTOR_EACH (unit, units) {
         bool are_kept = symbols->tables->session && !unit_index;
         Imports imports = imports_of(symbols, symbols->tables->global_usings, are_kept ? NULL : unit->as.unit.usings);
-        imports.unit = unit;
-        const Scope *scope = scope_of_file(symbols, false, imports);
+        const Scope *scope = scope_of_file(symbols, unit, imports);
         VECTOR_PUSH(symbols->arena, &declarer->imports, scope->outer);
         enter_top_level_statements(declarer, scope, unit);
         enter_members(declarer, scope, unit->as.unit.members);

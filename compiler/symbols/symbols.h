@@ -33,6 +33,7 @@ struct Scope {
     Symbols *symbols;
     TypeDefinition *within; // The innermost type, here or further out; or NULL.
     bool is_library;
+    const Syntax *unit;  // The script's file that it is in; NULL in the library.
     bool allows_unbound; // `List<>` may be written: see `scope_for_naming`.
     Namespace *namespace;
     struct Imports *imports; // Private to this folder.
@@ -86,7 +87,6 @@ MemberList scope_extensions_here(const Scope *scope, Name name); // Extension me
 // the closest spelling among types and whatever `spelling` has been offered.
 void scope_report_unknown(const Scope *scope, Namespace *container, const Syntax *name, DiagnosticKind kind,
                           Spelling *spelling, Diagnostics *diagnostics);
-const Syntax *scope_unit(const Scope *scope); // The UNIT that the scope is in; NULL in the library.
 const char *namespace_display(const Namespace *namespace);
 
 // Attributes are recognised by name, with or without the suffix and the namespace. Returns the ATTRIBUTE or NULL.

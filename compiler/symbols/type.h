@@ -91,6 +91,8 @@ Type *type_buffer(Type *element, int length);
 Type *type_tuple(TypeList elements, const Name *names); // Nests past seven elements. Copies both; `names` may be NULL.
 Type *type_anonymous(Symbols *symbols, TypeList types, const Name *names); // One constructor, and a property for each.
 
+bool type_check_element(Type *element, Span span, Diagnostics *diagnostics); // Reports one that no array can hold.
+
 enum { TUPLE_REST = 7 };         // The argument of the longest ValueTuple that holds the elements past the seventh.
 int tuple_item_index(Name name); // 2 for "Item3"; negative for any other kind of name.
 bool tuple_name_is_reserved(Name name);

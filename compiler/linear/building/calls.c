@@ -102,12 +102,8 @@ Operand translate_call(Builder *builder, const Bound *node) {
 // A string's size depends on its contents, so each of its constructors is a static method with the same parameters.
 static Member *string_factory(Member *constructor) {
     Type *string = constructor->owner;
-    VECTOR_EACH (factory, type_members_named(string, name_of(string->symbols->names, "Construct"))) {
-        bool matches = factory->parameters.count == constructor->parameters.count;
-        for (int i = 0; matches && i < factory->parameters.count; i++)
-            matches = type_same(factory->parameters.items[i].type, constructor->parameters.items[i].type);
-        if (matches) return factory;
-    }
+    VECTOR_EACH (factory, type_members_named(string, name_of(string->symbols->names, "Construct")))
+        if (member_matches(factory, constructor)) return factory;
     UNREACHABLE();
 }
 

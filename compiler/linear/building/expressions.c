@@ -20,8 +20,6 @@ static LinearType operating_type(LinearType stored_as) {
     return linear_size_of(stored_as) < 4 ? LINEAR_I32 : stored_as;
 }
 
-static bool is_comparison(Operator op) { return op >= OPERATOR_EQUAL && op <= OPERATOR_GREATER_EQUAL; }
-
 static Condition condition_of(Operator op) {
     static const Condition conditions[] = {
         [OPERATOR_EQUAL] = CONDITION_EQUAL,     [OPERATOR_NOT_EQUAL] = CONDITION_NOT_EQUAL,
@@ -46,7 +44,7 @@ Operand emit_binary(Builder *builder, Operator op, LinearType type, bool is_chec
         [OPERATOR_SHIFT_RIGHT_UNSIGNED] = IR_SHIFT_RIGHT,
     };
     type = operating_type(type);
-    if (is_comparison(op)) return emit_compare(builder, condition_of(op), type, left, right);
+    if (operator_compares(op)) return emit_compare(builder, condition_of(op), type, left, right);
     if (op == OPERATOR_SHIFT_RIGHT_UNSIGNED) type = linear_widen(type) == LINEAR_I32 ? LINEAR_U32 : LINEAR_U64;
     bool can_overflow = op <= OPERATOR_MULTIPLY && !linear_is_real(type);
     Instruction model = {.operation = operations[op], .type = type, .checks_overflow = is_checked && can_overflow};
