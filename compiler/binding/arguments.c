@@ -67,13 +67,12 @@ Bound *bind_default_value(Binder *binder, Member *method, const Parameter *param
     if (is_error(value)) return value;
     Span span = parameter->syntax->name_span;
     if (!is_constant(value) && value->kind != BOUND_DEFAULT)
-        return binder_error(binder, parameter_default(*parameter)->span, ERROR_DEFAULT_NOT_CONSTANT, parameter->name);
+        return FAIL_AT(binder, parameter_default(*parameter)->span, DEFAULT_NOT_CONSTANT, parameter->name);
     if (!conversion_classify_standard(binder, value, value->type, parameter->type, IMPLICIT))
-        return binder_error(binder, span, ERROR_DEFAULT_OF_WRONG_TYPE, binder_describe(value),
-                            type_display(parameter->type));
+        return FAIL_AT(binder, span, DEFAULT_OF_WRONG_TYPE, binder_describe(value), type_display(parameter->type));
     value = convert(binder, value, parameter->type);
     bool is_boxed = type_is_reference(parameter->type) && !is_constant(value);
-    return is_boxed ? binder_error(binder, span, ERROR_DEFAULT_NOT_NULL, parameter->name) : value;
+    return is_boxed ? FAIL_AT(binder, span, DEFAULT_NOT_NULL, parameter->name) : value;
 }
 
 static Name caller_name(const Binder *binder) {

@@ -20,13 +20,13 @@ typedef struct {
 
 static void gather(Binder *binder, Contents *contents, const Syntax *initializer, int dimension) {
     if (initializer->kind != SYNTAX_INITIALIZER) {
-        binder_error(binder, initializer->span, ERROR_NESTED_INITIALIZER_EXPECTED);
+        FAIL_AT(binder, initializer->span, NESTED_INITIALIZER_EXPECTED);
         return;
     }
     const Syntax *items = initializer->as.initializer.items;
     int *length = &contents->lengths[dimension];
     if (*length >= 0 && *length != syntax_count(items))
-        binder_error(binder, initializer->span, ERROR_INITIALIZER_LENGTH, *length);
+        FAIL_AT(binder, initializer->span, INITIALIZER_LENGTH, *length);
     else
         *length = syntax_count(items);
     SYNTAX_EACH (item, items) {
@@ -44,12 +44,12 @@ static Contents bind_contents(Binder *binder, Type *element, int rank, const Bou
         if (size->kind == BOUND_CONSTANT)
             contents.lengths[size_index] = (int)size->constant->integer;
         else if (!is_error(size))
-            binder_error(binder, size->span, ERROR_CONSTANT_EXPECTED);
+            FAIL_AT(binder, size->span, CONSTANT_EXPECTED);
     }
     gather(binder, &contents, initializer, 0);
     if (!element) contents.element = infer_common_type(binder, contents.items);
     if (!contents.element || type_is(contents.element, KNOWN_VOID))
-        contents.element = binder_error(binder, binder->build->span, ERROR_NO_ARRAY_TYPE)->type;
+        contents.element = FAIL(binder, NO_ARRAY_TYPE)->type;
     BOUND_EACH (item, contents.items) contents.items->list.items[item_index] = convert(binder, item, contents.element);
     return contents;
 }
@@ -70,11 +70,9 @@ static Bound *create_filled(Binder *binder, Contents contents) {
 
 static Bound *allocate_on_stack(Binder *binder, Type *element, Bound *length, Bound *items) {
     if (element->kind == TYPE_ERROR) return binder_failed(binder);
-    if (type_is(element, KNOWN_VOID)) return binder_error(binder, binder->build->span, ERROR_VOID_NOT_ALLOWED);
-    if (!type_is_unmanaged(element))
-        return binder_error(binder, binder->build->span, ERROR_STACKALLOC_MANAGED, type_display(element));
-    if (binder->in_catch || binder->in_filter || binder->finally_depth)
-        return binder_error(binder, binder->build->span, ERROR_STACKALLOC_IN_HANDLER);
+    if (type_is(element, KNOWN_VOID)) return FAIL(binder, VOID_NOT_ALLOWED);
+    if (!type_is_unmanaged(element)) return FAIL(binder, STACKALLOC_MANAGED, type_display(element));
+    if (binder->in_catch || binder->in_filter || binder->finally_depth) return FAIL(binder, STACKALLOC_IN_HANDLER);
     Builder *build = binder->build;
     length = items ? build_int(build, bound_count(items)) : convert(binder, length, known(binder, KNOWN_INT));
     Bound *node = BUILD(build, STACKALLOC, type_known_of(KNOWN_SPAN, element), length);
@@ -97,23 +95,23 @@ Bound *bind_new_array(Binder *binder, const Syntax *syntax) {
     SYNTAX_EACH (size_syntax, syntax->as.new_array.sizes) {
         Bound *size = convert_index(binder, bind_operand(binder, size_syntax));
         if (size->kind == BOUND_CONSTANT && constant_integer(size) < 0)
-            size = binder_error(binder, size_syntax->span, ERROR_NEGATIVE_ARRAY_SIZE);
+            size = FAIL_AT(binder, size_syntax->span, NEGATIVE_ARRAY_SIZE);
         build_append(binder->build, sizes, size);
     }
     bool is_on_stack = syntax->modifiers & MODIFIER_STACKALLOC;
     if (initializer) {
         Contents contents = bind_contents(binder, element, syntax->rank, sizes, initializer);
-        return is_on_stack ? allocate_on_stack(binder, contents.element, NULL, contents.items)
-                           : create_filled(binder, contents);
+        if (is_on_stack) return allocate_on_stack(binder, contents.element, NULL, contents.items);
+        return create_filled(binder, contents);
     }
-    if (!bound_count(sizes) || !element) return binder_error(binder, syntax->span, ERROR_ARRAY_NEEDS_SIZE);
-    return is_on_stack ? allocate_on_stack(binder, element, bound_at(sizes, 0), NULL)
-                       : create_array(binder, element, sizes, NULL);
+    if (!bound_count(sizes) || !element) return FAIL(binder, ARRAY_NEEDS_SIZE);
+    if (is_on_stack) return allocate_on_stack(binder, element, bound_at(sizes, 0), NULL);
+    return create_array(binder, element, sizes, NULL);
 }
 
 Bound *bind_variable_initializer(Binder *binder, const Syntax *syntax, Type *type) {
     if (syntax->kind != SYNTAX_INITIALIZER) return bind_as(binder, syntax, type);
     if (type->kind == TYPE_ERROR) return binder_failed(binder);
-    if (type->kind != TYPE_ARRAY) return binder_error(binder, syntax->span, ERROR_INITIALIZER_NEEDS_ARRAY);
+    if (type->kind != TYPE_ARRAY) return FAIL_AT(binder, syntax->span, INITIALIZER_NEEDS_ARRAY);
     return create_filled(binder, bind_contents(binder, type->element, type->rank, NULL, syntax));
 }

@@ -48,8 +48,7 @@ static Bound *assign_compound(Binder *binder, TokenKind token, Bound *target, Bo
     Type *type = target->type;
     if (token == TOKEN_QUESTION_QUESTION) {
         if (!is_error(target) && !can_be_null(type))
-            return binder_error(binder, binder->build->span, ERROR_NO_BINARY_OPERATOR, "?\?=", type_display(type),
-                                binder_describe(operand));
+            return FAIL(binder, NO_BINARY_OPERATOR, "?\?=", type_display(type), binder_describe(operand));
         if (converts(binder, operand, type_without_nullable(type))) type = type_without_nullable(type);
         return end_compound(binder, target, old, convert(binder, operand, type), BOUND_IS_IF_NULL);
     }
@@ -86,7 +85,7 @@ Bound *bind_assignment(Binder *binder, const Syntax *syntax, bool needs_result) 
     if (left->kind == SYNTAX_CONDITIONAL_ACCESS) return bind_conditional_access(binder, left, syntax);
     if (token == TOKEN_EQUAL && name_is_discard(binder, left)) {
         Bound *value = bind_value(binder, right);
-        return type_is(value->type, KNOWN_VOID) ? binder_error(binder, left->span, ERROR_VOID_DISCARDED)
+        return type_is(value->type, KNOWN_VOID) ? FAIL_AT(binder, left->span, VOID_DISCARDED)
                                                 : mere_value(binder, value);
     }
     if (token == TOKEN_EQUAL && is_deconstruction(left)) {

@@ -62,8 +62,7 @@ static void check_arguments(Binder *binder, Type *type, const Syntax *attribute)
     ArgumentList written = bind_arguments(binder, attribute->as.attribute.arguments);
     ArgumentList passed = {0};
     VECTOR_EACH (argument, written) {
-        if (!is_static_value(argument.value))
-            binder_error(binder, argument.value->span, ERROR_ATTRIBUTE_ARGUMENT_NOT_CONSTANT);
+        if (!is_static_value(argument.value)) FAIL_AT(binder, argument.value->span, ATTRIBUTE_ARGUMENT_NOT_CONSTANT);
         MemberList members = argument.name ? lookup_members(binder, type, argument.name, false) : (MemberList){0};
         if (members.count)
             convert(binder, argument.value, members.items[0]->type);
@@ -79,8 +78,7 @@ static bool report_unsupported(Binder *binder, const Syntax *attributes, const S
                                         "OverloadResolutionPriority", "UnsafeAccessor"};
     for (int i = 0; i < COUNT_OF(names) && !binder->scope->is_library; i++) {
         if (attribute_find(attributes, names[i]) != attribute) continue;
-        binder_error(binder, attribute->span, ERROR_NOT_SUPPORTED,
-                     arena_format(binder->arena, "the attribute '%s'", names[i]));
+        FAIL_AT(binder, attribute->span, NOT_SUPPORTED, arena_format(binder->arena, "the attribute '%s'", names[i]));
         return true;
     }
     return false;
@@ -92,7 +90,7 @@ void check_attributes(Binder *binder, const Syntax *attributes) {
         Type *type = attribute_class(binder, attribute->as.attribute.type);
         if (type->kind == TYPE_ERROR) continue;
         if (!type_derives_from(type, known(binder, KNOWN_ATTRIBUTE)))
-            binder_error(binder, attribute->span, ERROR_NOT_AN_ATTRIBUTE, type_display(type));
+            FAIL_AT(binder, attribute->span, NOT_AN_ATTRIBUTE, type_display(type));
         else
             check_arguments(binder, type, attribute);
     }
@@ -103,6 +101,5 @@ void check_obsolete(Binder *binder, Member *member) {
     if (!obsolete || (binder->member && attribute_find(binder->member->attributes, "Obsolete"))) return;
     const char *reason = attribute_text(binder, member, member->scope, obsolete, 0);
     const Constant *is_error = reason ? binding_attribute_argument(member->scope, obsolete, "error", 1) : NULL;
-    if (is_error && is_error->integer)
-        binder_error(binder, binder->build->span, ERROR_OBSOLETE, member_display(member), reason);
+    if (is_error && is_error->integer) FAIL(binder, OBSOLETE, member_display(member), reason);
 }

@@ -7,15 +7,14 @@ Type *task_result_type(Type *task) {
 }
 
 static Bound *report_misplaced(Binder *binder) {
-    Span span = binder->build->span;
     const Member *method = binder_method(binder);
     if (method && member_has(method, MODIFIER_ASYNC)) {
-        if (binder->in_lock) return binder_error(binder, span, ERROR_AWAIT_IN_LOCK);
-        return binder->in_filter ? binder_error(binder, span, ERROR_AWAIT_IN_FILTER) : NULL;
+        if (binder->in_lock) return FAIL(binder, AWAIT_IN_LOCK);
+        return binder->in_filter ? FAIL(binder, AWAIT_IN_FILTER) : NULL;
     }
-    if (method && method->role == ROLE_LAMBDA) return binder_error(binder, span, ERROR_AWAIT_IN_PLAIN_LAMBDA);
-    bool has_result = method && !type_is(method->type, KNOWN_VOID);
-    return binder_error(binder, span, has_result ? ERROR_AWAIT_IN_PLAIN_METHOD : ERROR_AWAIT_IN_VOID_METHOD);
+    if (method && method->role == ROLE_LAMBDA) return FAIL(binder, AWAIT_IN_PLAIN_LAMBDA);
+    if (method && !type_is(method->type, KNOWN_VOID)) return FAIL(binder, AWAIT_IN_PLAIN_METHOD);
+    return FAIL(binder, AWAIT_IN_VOID_METHOD);
 }
 
 Bound *await_value(Binder *binder, Bound *task) {
@@ -23,7 +22,7 @@ Bound *await_value(Binder *binder, Bound *task) {
     if (is_error(task)) return task;
     Bound *error = report_misplaced(binder);
     if (error) return error;
-    if (type_is(task->type, KNOWN_VOID)) return binder_error(binder, build->span, ERROR_AWAIT_VOID);
+    if (type_is(task->type, KNOWN_VOID)) return FAIL(binder, AWAIT_VOID);
     Bound *get_awaiter = call_by_name(binder, task, "GetAwaiter", NO_ARGUMENTS);
     if (is_error(get_awaiter)) return get_awaiter;
 
@@ -31,7 +30,7 @@ Bound *await_value(Binder *binder, Bound *task) {
     Type *notifier = type_helper(binder->symbols, "INotifyCompletion");
     Member *is_completed = lookup_property(binder, type, "IsCompleted");
     if (!is_completed || !type_is(is_completed->type, KNOWN_BOOL) || !type_is_subtype(type, notifier))
-        return binder_error(binder, build->span, ERROR_NOT_AN_AWAITER, type_display(type));
+        return FAIL(binder, NOT_AN_AWAITER, type_display(type));
     Bound *awaiter = build_unset_temporary(build, type);
     Bound *result = call_by_name(binder, awaiter, "GetResult", NO_ARGUMENTS);
     if (is_error(result)) return result;

@@ -3,17 +3,12 @@
 
 static int prefer(bool first, bool second) { return (int)first - (int)second; }
 
-// Combines preferences: one side wins if it is better somewhere and worse nowhere.
-typedef struct {
-    bool is_better, is_worse;
-} Tally;
-
-static void tally_add(Tally *tally, int preference) {
+void tally_add(Tally *tally, int preference) {
     tally->is_better |= preference > 0;
     tally->is_worse |= preference < 0;
 }
 
-static int tally_result(Tally tally) { return prefer(tally.is_better, tally.is_worse); }
+int tally_result(Tally tally) { return prefer(tally.is_better, tally.is_worse); }
 
 static bool is_signed_beside_unsigned(Type *a, Type *b) {
     a = type_without_nullable(a);
@@ -72,8 +67,8 @@ static bool matches_exactly(Binder *binder, Bound *value, Type *type) {
     Member *invoke = type_delegate_invoke(type);
     Type *inferred = lambda_result_type(value, invoke->parameters);
     bool is_async = value->pending->syntax->modifiers & MODIFIER_ASYNC;
-    return is_async && inferred ? type_same(task_result_type(inferred), task_result_type(invoke->type))
-                                : type_same(inferred, invoke->type);
+    if (is_async && inferred) return type_same(task_result_type(inferred), task_result_type(invoke->type));
+    return type_same(inferred, invoke->type);
 }
 
 int better_conversion(Binder *binder, Bound *value, Type *a, Type *b) {

@@ -118,8 +118,7 @@ static bool names_variable(Binder *binder, const Syntax *name) {
 }
 
 Type *binder_type(Binder *binder, const Syntax *syntax) {
-    if (names_variable(binder, syntax))
-        return binder_error(binder, syntax->span, ERROR_VARIABLE_AS_TYPE, syntax->name)->type;
+    if (names_variable(binder, syntax)) return FAIL_AT(binder, syntax->span, VARIABLE_AS_TYPE, syntax->name)->type;
     return scope_resolve_type(binder->scope, syntax, binder->diagnostics);
 }
 
@@ -146,7 +145,7 @@ static void check_unique(Binder *binder, Name name, Span span) {
         return;
     }
     const Declared *nested = map_get(&binder->routine->latest_by_name, name, NULL);
-    if (nested && nested->order >= first_own) binder_error(binder, nested->span, ERROR_LOCAL_SHADOWS, name);
+    if (nested && nested->order >= first_own) FAIL_AT(binder, nested->span, LOCAL_SHADOWS, name);
 }
 
 Declared *binder_reserve(Binder *binder, Name name, Span span) {
@@ -193,8 +192,8 @@ static Bound *report_capture(Binder *binder, const Local *local) {
                             name);
     }
     if (local->ref == REF_NONE && !type_is_ref_struct(local->type)) return NULL;
-    if (local->kind == LOCAL_THIS) return binder_error(binder, span, ERROR_STRUCT_THIS_CAPTURED);
-    if (local->kind != LOCAL_PARAMETER) return binder_error(binder, span, ERROR_REF_LOCAL_CAPTURED, name);
+    if (local->kind == LOCAL_THIS) return FAIL_AT(binder, span, STRUCT_THIS_CAPTURED);
+    if (local->kind != LOCAL_PARAMETER) return FAIL_AT(binder, span, REF_LOCAL_CAPTURED, name);
     return binder_error(binder, span, local->ref ? ERROR_REF_PARAMETER_CAPTURED : ERROR_REF_STRUCT_PARAMETER_CAPTURED,
                         name);
 }

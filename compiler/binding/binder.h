@@ -124,7 +124,11 @@ Binder binder_enter_name_scope(const Binder *binder); // Only names are its own;
 Binder binder_quiet(const Binder *binder);            // Its errors go nowhere.
 Bound *binder_block(Binder *inner, Bound *statements);
 
+// These report an error and give an ERROR node. FAIL blames the construct that is being bound.
 Bound *binder_error(Binder *binder, Span span, DiagnosticKind kind, ...);
+#define FAIL_AT(binder, span, kind, ...) binder_error((binder), (span), ERROR_##kind, ##__VA_ARGS__)
+#define FAIL(binder, kind, ...) binder_error((binder), (binder)->build->span, ERROR_##kind, ##__VA_ARGS__)
+
 Bound *binder_failed(Binder *binder);          // An ERROR node for something reported already.
 void binder_excuse(Binder *binder, int first); // What failed may have assigned the variables mentioned since then.
 static inline bool is_error(const Bound *node) { return node->type && node->type->kind == TYPE_ERROR; }
@@ -133,6 +137,10 @@ const char *binder_describe(const Bound *node); // Its type, or what it is if it
 Bound *binder_pending(Binder *binder, PendingKind kind, const Syntax *syntax, Type *type, Bound *parts);
 static inline bool is_pending(const Bound *node, PendingKind kind) {
     return node->kind == BOUND_PENDING && node->pending->kind == kind;
+}
+// What a TYPE or a NAMESPACE stands for.
+static inline TypeOrNamespace container_of(const Bound *node) {
+    return (TypeOrNamespace){node->kind == BOUND_NAMESPACE ? node->namespace : NULL, node->type};
 }
 static inline bool is_null_literal(const Bound *node) { return node->kind == BOUND_CONSTANT && !node->type; }
 
@@ -312,7 +320,14 @@ Resolution overloads_resolve(Binder *binder, const CallSite *site);
 Bound *overloads_report(Binder *binder, const CallSite *site, Resolution resolution, Span span);
 Type *candidate_parameter_type(Binder *binder, const Candidate *candidate, Member *member, int argument);
 
+// Combines preferences: one side wins if it is better somewhere and worse nowhere.
+typedef struct {
+    bool is_better, is_worse;
+} Tally;
+void tally_add(Tally *tally, int preference);
+
 // Each is positive if the first is better, negative if the second is, and otherwise zero.
+int tally_result(Tally tally);
 int better_candidate(Binder *binder, const CallSite *site, const Candidate *a, const Candidate *b);
 int better_conversion(Binder *binder, Bound *value, Type *a, Type *b);
 
@@ -363,7 +378,7 @@ Bound *to_condition(Binder *binder, Bound *value);
 
 // ---- variables.c, assignments.c ----
 
-typedef enum { USE_ASSIGN, USE_INCREMENT, USE_REF, USE_READ_ONLY_REF } VariableUse;
+typedef enum { USE_ASSIGN, USE_INCREMENT, USE_REF, USE_READ_ONLY_REF, USE_RETURN } VariableUse;
 
 bool variable_is_read_only(Binder *binder, const Bound *node);
 Bound *require_variable(Binder *binder, Bound *node, VariableUse use);

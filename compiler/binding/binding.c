@@ -46,28 +46,28 @@ static void count_enum_members(Binder *binder, Member *wanted) {
     for (int i = first; i < members.count && !member_initializer(members.items[i]); i++) {
         Member *member = members.items[i];
         __int128 value = previous && !is_error(previous) ? constant_integer(previous) + 1 : 0;
-        bool fits = constant_fits(value, type_enum_underlying(member->type));
-        previous = member->constant_value =
-            fits ? build_integer(binder->build, member->type, (int64_t)value)
-                 : binder_error(binder, member->span, ERROR_ENUM_VALUE_TOO_LARGE, member->name);
+        if (constant_fits(value, type_enum_underlying(member->type)))
+            member->constant_value = build_integer(binder->build, member->type, (int64_t)value);
+        else
+            member->constant_value = FAIL_AT(binder, member->span, ENUM_VALUE_TOO_LARGE, member->name);
+        previous = member->constant_value;
     }
 }
 
 static const Bound *evaluate_constant(Member *field) {
     Binder binder = binder_for(field, field->scope, NULL);
     binder.build->span = field->span;
-    if (field->is_being_evaluated)
-        return binder_error(&binder, field->span, ERROR_CONSTANT_IS_CIRCULAR, member_display(field));
+    if (field->is_being_evaluated) return FAIL_AT(&binder, field->span, CONSTANT_IS_CIRCULAR, member_display(field));
     if (field->owner->kind == TYPE_ENUM && !member_initializer(field)) {
         count_enum_members(&binder, field);
         return field->constant_value;
     }
+    bool is_enum_member = field->owner->kind == TYPE_ENUM;
+    Type *type = is_enum_member ? type_enum_underlying(field->type) : field->type;
     field->is_being_evaluated = true;
-    Bound *value =
-        bind_constant_initializer(&binder, field->name, field->span, member_initializer(field),
-                                  field->owner->kind == TYPE_ENUM ? type_enum_underlying(field->type) : field->type);
+    Bound *value = bind_constant_initializer(&binder, field->name, field->span, member_initializer(field), type);
     field->is_being_evaluated = false;
-    return field->owner->kind == TYPE_ENUM ? cast(&binder, require_folded(&binder, value), field->type) : value;
+    return is_enum_member ? cast(&binder, require_folded(&binder, value), field->type) : value;
 }
 
 const Bound *binding_constant_value(Member *field) {

@@ -51,13 +51,13 @@ Resolution resolve_method_group(Binder *binder, Bound *group, CallSite *site) {
 Bound *method_group_receiver(Binder *binder, Bound *group, Member *method) {
     Bound *receiver = group->as.method_group.receiver;
     if (group->pending->is_direct && member_has(method, MODIFIER_ABSTRACT))
-        return binder_error(binder, group->span, ERROR_ABSTRACT_BASE_CALL, member_display(method));
+        return FAIL_AT(binder, group->span, ABSTRACT_BASE_CALL, member_display(method));
     if (method->role == ROLE_DESTRUCTOR ||
         (name_is(method->name, "Finalize") && type_is(method->owner, KNOWN_OBJECT) && !binder->scope->is_library))
         return binder_error(binder, group->span,
                             group->pending->is_direct ? ERROR_BASE_FINALIZE_CALLED : ERROR_FINALIZE_CALLED);
     if ((method->role == ROLE_ACCESSOR || method->role == ROLE_OPERATOR) && !binder->scope->is_library)
-        return binder_error(binder, group->span, ERROR_ACCESSOR_CALLED, member_display(method));
+        return FAIL_AT(binder, group->span, ACCESSOR_CALLED, member_display(method));
     check_obsolete(binder, method);
     if (!receiver) return NULL;
     if (!member_is_static(method)) return receiver->kind == BOUND_TYPE ? binder_this(binder) : receiver;
@@ -153,7 +153,7 @@ Bound *call_operator(Binder *binder, Member *method, Type *via, Bound *operands)
 
 static Bound *bind_nameof(Binder *binder, const Syntax *operand) {
     if (operand->kind != SYNTAX_NAME && operand->kind != SYNTAX_MEMBER)
-        return binder_error(binder, operand->span, ERROR_NAMELESS_EXPRESSION);
+        return FAIL_AT(binder, operand->span, NAMELESS_EXPRESSION);
     Binder inner = *binder;
     inner.in_nameof = true;
     inner.scope = scope_for_naming(binder->scope, operand);
@@ -177,8 +177,7 @@ static Bound *bind_callee(Binder *binder, const Syntax *target) {
     binder->build->span = target->span;
     Bound *callee = bind_invoked(binder, target);
     binder->build->span = call;
-    if (callee->kind == BOUND_TYPE)
-        return binder_error(binder, target->span, ERROR_NOT_INVOCABLE, type_display(callee->type));
+    if (callee->kind == BOUND_TYPE) return FAIL_AT(binder, target->span, NOT_INVOCABLE, type_display(callee->type));
     return require_value(binder, callee);
 }
 
@@ -192,6 +191,6 @@ Bound *bind_invocation(Binder *binder, const Syntax *syntax) {
     if (callee->kind == BOUND_METHOD_GROUP) return call_group(binder, callee, arguments, name_span);
     if (callee->type && callee->type->kind == TYPE_DELEGATE)
         return call_group(binder, find_methods(binder, settle(binder, callee), "Invoke"), arguments, name_span);
-    if (!is_error(callee)) binder_error(binder, target->span, ERROR_NOT_A_METHOD, binder_describe(callee));
+    if (!is_error(callee)) FAIL_AT(binder, target->span, NOT_A_METHOD, binder_describe(callee));
     return arguments_abandon(binder, arguments);
 }

@@ -5,7 +5,7 @@ static Bound *bind_spread(Binder *binder, const Syntax *syntax) {
     Bound *source = bind_value(binder, syntax->as.spread.operand);
     if (is_error(source)) return source;
     Type *element = enumerated_type(binder, source->type);
-    if (!element) return binder_error(binder, source->span, ERROR_SPREAD_NOT_ENUMERABLE, type_display(source->type));
+    if (!element) return FAIL_AT(binder, source->span, SPREAD_NOT_ENUMERABLE, type_display(source->type));
     Bound *spread = binder_pending(binder, PENDING_SPREAD, syntax, element, BUILD_LIST(binder->build, source));
     spread->span = syntax->span;
     return spread;
@@ -92,12 +92,10 @@ static Bound *add_item(Binder *binder, Bound *collection, Bound *item, Type *ele
 
 static Bound *create_by_adding(Binder *binder, Type *type, Type *element, const Bound *items, bool is_counted) {
     Builder *build = binder->build;
-    Bound *capacity = is_counted && type_is(type, KNOWN_LIST) && bound_count(items)
-                          ? BUILD_LIST(build, build_int(build, bound_count(items)))
-                          : NULL;
+    bool knows_capacity = is_counted && type_is(type, KNOWN_LIST) && bound_count(items);
+    ArgumentList arguments = knows_capacity ? ARGUMENTS(binder, build_int(build, bound_count(items))) : NO_ARGUMENTS;
     Bound *statements = build_list(build);
-    Bound *collection =
-        build_temporary(build, statements, create_object(binder, type, arguments_of(binder, capacity), NULL));
+    Bound *collection = build_temporary(build, statements, create_object(binder, type, arguments, NULL));
     BOUND_EACH (item, items) build_append(build, statements, add_item(binder, collection, item, element));
     return build_sequence(build, statements, collection);
 }
@@ -125,7 +123,7 @@ Bound *collection_create(Binder *binder, Type *type, const Bound *items) {
     if (!element) return binder_failed(binder);
     Member *builder = builder_method(binder, type);
     if (!builder && type_attribute(type, "CollectionBuilder"))
-        return binder_error(binder, binder->build->span, ERROR_NO_COLLECTION_BUILDER, type_display(type));
+        return FAIL(binder, NO_COLLECTION_BUILDER, type_display(type));
     if (builder) {
         if (!type_check_constraints(builder->definition->arguments, builder->arguments, 0, binder->diagnostics,
                                     binder->build->span))

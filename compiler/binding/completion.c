@@ -32,10 +32,8 @@ static bool has_meaning(Binder *binder, const Bound *left, Name name) {
     if (left && left->kind != BOUND_NAMESPACE && left->kind != BOUND_TYPE)
         return is_extension_of(binder, left->type, name);
     for (int arity = 0; arity <= MOST_TYPE_PARAMETERS_TRIED; arity++) {
-        TypeOrNamespace found =
-            left ? scope_find_inside(binder->scope, (TypeOrNamespace){left->type ? NULL : left->namespace, left->type},
-                                     name, arity)
-                 : scope_find(binder->scope, name, arity, NULL, (Span){0});
+        TypeOrNamespace found = left ? scope_find_inside(binder->scope, container_of(left), name, arity)
+                                     : scope_find(binder->scope, name, arity, NULL, (Span){0});
         if (found.namespace || (found.type && type_is_accessible(found.type, binder->scope->within))) return true;
     }
     return !left && session_find(binder->symbols, name).count;

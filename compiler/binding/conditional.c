@@ -10,9 +10,9 @@ static Type *natural_type(Binder *binder, Bound *then, Bound *otherwise) {
 }
 
 static Bound *bind_ref_conditional(Binder *binder, Bound *condition, const Syntax *then, const Syntax *otherwise) {
-    if (then->kind != otherwise->kind) return binder_error(binder, binder->build->span, ERROR_CONDITIONAL_MIXES_REF);
+    if (then->kind != otherwise->kind) return FAIL(binder, CONDITIONAL_MIXES_REF);
     if (binder_mentions(then, SYNTAX_AWAIT) || binder_mentions(otherwise, SYNTAX_AWAIT))
-        return binder_error(binder, binder->build->span, ERROR_REF_CONDITIONAL_AWAITS);
+        return FAIL(binder, REF_CONDITIONAL_AWAITS);
     Bound *first = bind_reference(binder, then->as.ref.operand, NULL, REF_READONLY);
     Bound *second =
         bind_reference(binder, otherwise->as.ref.operand, is_error(first) ? NULL : first->type, REF_READONLY);

@@ -67,8 +67,8 @@ Bound *fold_decimal(Bound *result, const Bound *operands) {
 Bound *require_folded(Binder *binder, Bound *constant) {
     if (constant->kind == BOUND_CONSTANT || is_error(constant) || type_is(constant->type, KNOWN_DECIMAL))
         return constant;
-    return binder_error(binder, constant->span, ERROR_NOT_SUPPORTED,
-                        "a label, an enum value or a width that is worked out from a decimal");
+    return FAIL_AT(binder, constant->span, NOT_SUPPORTED,
+                   "a label, an enum value or a width that is worked out from a decimal");
 }
 
 enum { DECIMAL_LARGEST_SCALE = 28 };
@@ -102,7 +102,7 @@ static Bound *decimal_literal(Binder *binder, const char *digits) {
     Builder *build = binder->build;
     unsigned __int128 mantissa = 0;
     long scale = 0;
-    if (!parse_decimal(digits, &mantissa, &scale)) return binder_error(binder, build->span, ERROR_DECIMAL_OUT_OF_RANGE);
+    if (!parse_decimal(digits, &mantissa, &scale)) return FAIL(binder, DECIMAL_OUT_OF_RANGE);
     Bound *parts = build_list(build);
     for (int shift = 0; shift < 96; shift += 32) build_append(build, parts, build_int(build, (int)(mantissa >> shift)));
     build_append(build, parts, build_bool(build, false));
@@ -152,7 +152,7 @@ static Bound *wrapped_constant(Binder *binder, Type *type, __int128 value) {
 static Bound *checked_constant(Binder *binder, Type *type, __int128 value) {
     if (constant_fits(value, type) || binder->overflow == OVERFLOW_UNCHECKED)
         return wrapped_constant(binder, type, value);
-    return binder_error(binder, binder->build->span, ERROR_CONSTANT_OVERFLOWS, type_display(type));
+    return FAIL(binder, CONSTANT_OVERFLOWS, type_display(type));
 }
 
 Bound *fold_unary(Binder *binder, Operator op, const Bound *operand) {
@@ -209,8 +209,7 @@ static Bound *fold_integers(Binder *binder, Operator op, Type *type, __int128 a,
 Bound *fold_binary(Binder *binder, Operator op, const Bound *left, const Bound *right) {
     if (left->kind != BOUND_CONSTANT || right->kind != BOUND_CONSTANT) return NULL;
     bool divides = op == OPERATOR_DIVIDE || op == OPERATOR_REMAINDER;
-    if (divides && type_is_integral(right->type) && !right->constant->integer)
-        return binder_error(binder, binder->build->span, ERROR_DIVISION_BY_ZERO);
+    if (divides && type_is_integral(right->type) && !right->constant->integer) return FAIL(binder, DIVISION_BY_ZERO);
     if (!type_is_primitive(left->type)) return fold_comparison(binder, op, false, constants_equal(left, right), false);
     if (type_is_floating(left->type))
         return fold_reals(binder, op, left->type, left->constant->real, right->constant->real);
@@ -227,8 +226,8 @@ Bound *fold_concat(Binder *binder, const Bound *left, const Bound *right) {
     if (!is_constant_text(left) || !is_constant_text(right)) return NULL;
     Text first = left->constant->text, second = right->constant->text;
     if (first.length + second.length > LONGEST_TEXT)
-        return binder_error(binder, binder->build->span, ERROR_NOT_SUPPORTED,
-                            arena_format(binder->arena, "a constant of more than %d characters", LONGEST_TEXT));
+        return FAIL(binder, NOT_SUPPORTED,
+                    arena_format(binder->arena, "a constant of more than %d characters", LONGEST_TEXT));
     TextUnits *units = left->constant->growing;
     if (!units || units->count != first.length) {
         units = ARENA_NEW(binder->arena, TextUnits);
@@ -253,5 +252,5 @@ Bound *fold_numeric_conversion(Binder *binder, const Bound *operand, Type *type)
     __int128 value = from_real ? whole_part(real) : constant_integer(operand);
     if (constant_fits(value, type_enum_underlying(type))) return wrapped_constant(binder, type, value);
     if (binder->overflow == OVERFLOW_UNCHECKED) return wrapped_constant(binder, type, from_real ? 0 : value);
-    return binder_error(binder, binder->build->span, ERROR_CONSTANT_CAST_OVERFLOWS, type_display(type));
+    return FAIL(binder, CONSTANT_CAST_OVERFLOWS, type_display(type));
 }

@@ -120,9 +120,10 @@ ConversionKind conversion_classify_standard(Binder *binder, Bound *value, Type *
     if (!from)
         return is_null_literal(value) && (type_is_reference(to) || is_nullable(to)) ? CONVERSION_NULL : CONVERSION_NONE;
     if (type_same(from, to) || from->kind == TYPE_ERROR) return CONVERSION_IDENTITY;
-    if (is_number_or_enum(from) && is_number_or_enum(to))
-        return mode == EXPLICIT || widens(from, to) || constant_narrows(value, to) ? CONVERSION_NUMERIC
-                                                                                   : CONVERSION_NONE;
+    if (is_number_or_enum(from) && is_number_or_enum(to)) {
+        bool is_allowed = mode == EXPLICIT || widens(from, to) || constant_narrows(value, to);
+        return is_allowed ? CONVERSION_NUMERIC : CONVERSION_NONE;
+    }
     if (is_upcast(from, to)) return CONVERSION_SUBTYPE;
     if (converts_as_nullable(binder, value, from, to, mode)) return CONVERSION_NULLABLE;
     if (type_is_tuple(from) && tuple_converts(binder, NULL, from, to, mode)) return CONVERSION_TUPLE;
@@ -270,6 +271,7 @@ Bound *pending_complete(Binder *binder, Bound *value, Type *to) {
     case PENDING_DEFAULT: return default_of(binder, to);
     case PENDING_NEW: return convert(binder, create_target_typed(binder, value->pending, plain), to);
     case PENDING_COLLECTION: return convert(binder, collection_create(binder, plain, value->as.pending_node.parts), to);
+    case PENDING_TUPLE: return tuple_convert(binder, value, plain, IMPLICIT);
     case PENDING_CONDITIONAL: return conditional_complete(binder, value, to);
     case PENDING_SWITCH: return switch_expression_complete(binder, value, to);
     default: UNREACHABLE();
@@ -282,13 +284,13 @@ static Bound *report_pending(Binder *binder, Bound *value, Type *to) {
     if (is_function(value) && to->kind == TYPE_DELEGATE) return convert_function(binder, value, to);
     if (is_function(value) && type_is(to, KNOWN_OBJECT)) return settle(binder, value);
     if (value->kind == BOUND_METHOD_GROUP)
-        return binder_error(binder, value->span, ERROR_METHOD_GROUP_TO_NON_DELEGATE, type_display(to));
-    if (is_function(value)) return binder_error(binder, value->span, ERROR_LAMBDA_TO_NON_DELEGATE, type_display(to));
+        return FAIL_AT(binder, value->span, METHOD_GROUP_TO_NON_DELEGATE, type_display(to));
+    if (is_function(value)) return FAIL_AT(binder, value->span, LAMBDA_TO_NON_DELEGATE, type_display(to));
     if (is_pending(value, PENDING_COLLECTION) && !collection_element_type(binder, plain))
-        return binder_error(binder, value->span, ERROR_NOT_A_COLLECTION_TYPE, type_display(to));
-    if (!is_pending(value, PENDING_TUPLE)) return pending_complete(binder, value, to);
-    if (tuple_arity(value, NULL) == tuple_arity(NULL, plain)) return tuple_convert(binder, value, plain, IMPLICIT);
-    return binder_error(binder, value->span, ERROR_TUPLE_DOES_NOT_CONVERT, tuple_arity(value, NULL), type_display(to));
+        return FAIL_AT(binder, value->span, NOT_A_COLLECTION_TYPE, type_display(to));
+    if (!is_pending(value, PENDING_TUPLE) || tuple_arity(value, NULL) == tuple_arity(NULL, plain))
+        return pending_complete(binder, value, to);
+    return FAIL_AT(binder, value->span, TUPLE_DOES_NOT_CONVERT, tuple_arity(value, NULL), type_display(to));
 }
 
 static Bound *report_no_conversion(Binder *binder, Bound *value, Type *to, Explicitness mode) {
@@ -302,17 +304,14 @@ static Bound *report_no_conversion(Binder *binder, Bound *value, Type *to, Expli
         (is_pending(value, PENDING_TUPLE) && tuple_arity(value, NULL) == tuple_arity(NULL, to)))
         return report_pending(binder, value, to);
     Type *lost = value->kind == BOUND_IF_PRESENT ? value->as.if_present.present->type : from;
-    if (type_is(from, KNOWN_VOID) && lost != from)
-        return binder_error(binder, span, ERROR_CANNOT_BE_NULLABLE, type_display(lost));
-    if (mode == EXPLICIT) return binder_error(binder, span, ERROR_NO_CAST, type_display(from), type_display(to));
+    if (type_is(from, KNOWN_VOID) && lost != from) return FAIL_AT(binder, span, CANNOT_BE_NULLABLE, type_display(lost));
+    if (mode == EXPLICIT) return FAIL_AT(binder, span, NO_CAST, type_display(from), type_display(to));
     if (value->kind == BOUND_CONSTANT && may_narrow(from, type_without_nullable(to)) &&
         (!type_is(to, KNOWN_UINT) || value->constant->integer < 0))
-        return binder_error(binder, span, ERROR_CONSTANT_DOES_NOT_FIT, (long long)value->constant->integer,
-                            type_display(to));
+        return FAIL_AT(binder, span, CONSTANT_DOES_NOT_FIT, (long long)value->constant->integer, type_display(to));
     if (value->kind == BOUND_CONSTANT && type_is(from, KNOWN_DOUBLE) &&
         (type_is(to, KNOWN_FLOAT) || type_is(to, KNOWN_DECIMAL)))
-        return binder_error(binder, span, ERROR_LITERAL_NEEDS_SUFFIX, type_display(to),
-                            type_is(to, KNOWN_FLOAT) ? 'f' : 'm');
+        return FAIL_AT(binder, span, LITERAL_NEEDS_SUFFIX, type_display(to), type_is(to, KNOWN_FLOAT) ? 'f' : 'm');
     bool can_cast = conversion_classify(binder, NULL, from, to, EXPLICIT);
     return binder_error(binder, span, can_cast ? ERROR_NEEDS_CAST : ERROR_NO_IMPLICIT_CONVERSION, type_display(from),
                         type_display(to));

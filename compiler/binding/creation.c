@@ -14,9 +14,9 @@ Bound *call_constructor(Binder *binder, Type *type, ArgumentList arguments, Boun
         Candidate *hidden =
             resolution.rival || type->definition->is_library ? NULL : overloads_resolve(binder, &unrestricted).best;
         if (hidden)
-            binder_error(binder, span, ERROR_MEMBER_INACCESSIBLE, member_display(hidden->member));
+            FAIL_AT(binder, span, MEMBER_INACCESSIBLE, member_display(hidden->member));
         else if (!resolution.closest)
-            binder_error(binder, span, ERROR_CONSTRUCTOR_ARGUMENT_COUNT, type_display(type), arguments.count);
+            FAIL_AT(binder, span, CONSTRUCTOR_ARGUMENT_COUNT, type_display(type), arguments.count);
         else
             overloads_report(binder, &site, resolution, span);
         return arguments_abandon(binder, arguments);
@@ -31,39 +31,37 @@ Bound *call_constructor(Binder *binder, Type *type, ArgumentList arguments, Boun
 }
 
 static Bound *create_delegate(Binder *binder, Type *type, ArgumentList arguments) {
-    if (arguments.count != 1) return binder_error(binder, binder->build->span, ERROR_NOT_A_METHOD, "argument list");
+    if (arguments.count != 1) return FAIL(binder, NOT_A_METHOD, "argument list");
     Bound *source = arguments.items[0].value;
     if (is_error(source)) return source;
     if (source->type && source->type->kind == TYPE_DELEGATE) {
         Name invoke = binder_name(binder, "Invoke");
         source = access_methods(binder, settle(binder, source), invoke, type_members_named(source->type, invoke));
     }
-    if (!is_function(source)) return binder_error(binder, source->span, ERROR_NOT_A_METHOD, binder_describe(source));
+    if (!is_function(source)) return FAIL_AT(binder, source->span, NOT_A_METHOD, binder_describe(source));
     Bound *delegate = convert(binder, source, type);
     delegate->flags &= ~BOUND_IS_IMPLICIT; // Each `new` makes one.
     return delegate;
 }
 
 static Bound *create_type_parameter(Binder *binder, Type *type, ArgumentList arguments) {
-    Span span = binder->build->span;
     if (!(type_constraints(type).flags & MODIFIER_NEW) && !type_is_value(type))
-        return binder_error(binder, span, ERROR_NEW_NEEDS_CONSTRAINT, type->name);
-    if (arguments.count) return binder_error(binder, span, ERROR_NEW_PARAMETER_WITH_ARGUMENTS, type->name);
+        return FAIL(binder, NEW_NEEDS_CONSTRAINT, type->name);
+    if (arguments.count) return FAIL(binder, NEW_PARAMETER_WITH_ARGUMENTS, type->name);
     Type *helper = type_helper(binder->symbols, "Synthesised");
     return build_invoke_generic(binder->build, helper, "New", type, build_list(binder->build));
 }
 
 static Bound *create_instance(Binder *binder, Type *type, ArgumentList arguments) {
-    Span span = binder->build->span;
     if (type->kind == TYPE_ERROR) return arguments_abandon(binder, arguments);
     if (type->kind == TYPE_DELEGATE) return create_delegate(binder, type, arguments);
     if (type->kind == TYPE_PARAMETER) return create_type_parameter(binder, type, arguments);
-    if (!type->definition) return binder_error(binder, span, ERROR_CANNOT_CREATE, type_display(type));
-    if (type_has(type, MODIFIER_STATIC)) return binder_error(binder, span, ERROR_NEW_STATIC_CLASS, type_display(type));
+    if (!type->definition) return FAIL(binder, CANNOT_CREATE, type_display(type));
+    if (type_has(type, MODIFIER_STATIC)) return FAIL(binder, NEW_STATIC_CLASS, type_display(type));
     if (type->kind == TYPE_INTERFACE || type_has(type, MODIFIER_ABSTRACT))
-        return binder_error(binder, span, ERROR_NEW_ABSTRACT, type_display(type));
+        return FAIL(binder, NEW_ABSTRACT, type_display(type));
     if (type_is_value(type) && !arguments.count && !type_member(type, ".ctor", 0)) return default_of(binder, type);
-    return call_constructor(binder, type, arguments, NULL, span);
+    return call_constructor(binder, type, arguments, NULL, binder->build->span);
 }
 
 static Bound *initialize(Binder *binder, Bound *instance, const Syntax *initializer) {
@@ -96,12 +94,12 @@ Bound *bind_new(Binder *binder, const Syntax *syntax) {
 static Bound *bind_anonymous_member(Binder *binder, const Syntax *item, Name *names, int index) {
     bool is_named = syntax_assigned_name(item) != NULL;
     Name name = names[index] = is_named ? syntax_assigned_name(item) : tuple_inferred_name(item);
-    if (!name) return binder_error(binder, item->span, ERROR_ANONYMOUS_MEMBER_NAMELESS);
+    if (!name) return FAIL_AT(binder, item->span, ANONYMOUS_MEMBER_NAMELESS);
     for (int i = 0; i < index; i++)
-        if (names[i] == name) return binder_error(binder, item->span, ERROR_ANONYMOUS_MEMBER_REPEATED, name);
+        if (names[i] == name) return FAIL_AT(binder, item->span, ANONYMOUS_MEMBER_REPEATED, name);
     Bound *value = bind_operand(binder, is_named ? item->as.assignment.right : item);
     if (is_null_literal(value) || type_is(value->type, KNOWN_VOID) || type_is_ref_struct(value->type))
-        return binder_error(binder, item->span, ERROR_ANONYMOUS_MEMBER_TYPE, binder_describe(value));
+        return FAIL_AT(binder, item->span, ANONYMOUS_MEMBER_TYPE, binder_describe(value));
     return settle(binder, value);
 }
 
@@ -131,11 +129,11 @@ static Bound *anonymous_with(Binder *binder, Bound *original, const Syntax *init
             build_append(binder->build, values, access_data(binder, original, member, NULL));
     SYNTAX_EACH (item, initializer->as.initializer.items) {
         Name name = syntax_assigned_name(item);
-        if (!name) return binder_error(binder, item->span, ERROR_INVALID_MEMBER_INITIALIZER);
+        if (!name) return FAIL_AT(binder, item->span, INVALID_MEMBER_INITIALIZER);
         Bound **slot = NULL;
         BOUND_EACH (value, values)
             if (value->kind == BOUND_PROPERTY && value->member->name == name) slot = &values->list.items[value_index];
-        if (!slot) return binder_error(binder, item->span, ERROR_NO_STATIC_MEMBER, type_display(original->type), name);
+        if (!slot) return FAIL_AT(binder, item->span, NO_STATIC_MEMBER, type_display(original->type), name);
         *slot = build_temporary(binder->build, setup, bind_as(binder, item->as.assignment.right, (*slot)->type));
     }
     return build_sequence(binder->build, setup,
@@ -149,8 +147,7 @@ Bound *bind_with(Binder *binder, const Syntax *syntax) {
         return anonymous_with(binder, copy, syntax->as.with.initializer);
     if (!is_error(copy) && !type_is_value(type)) {
         Bound *clone = try_call_by_name(binder, copy, "<Clone>$", NO_ARGUMENTS);
-        copy = clone ? cast(binder, clone, type)
-                     : binder_error(binder, copy->span, ERROR_WITH_NEEDS_RECORD, type_display(type));
+        copy = clone ? cast(binder, clone, type) : FAIL_AT(binder, copy->span, WITH_NEEDS_RECORD, type_display(type));
     }
     return initialize(binder, copy, syntax->as.with.initializer);
 }

@@ -32,7 +32,7 @@ static Bound *call_deconstruct(Binder *binder, Bound *value, int count, Bound *s
         VECTOR_PUSH(binder->arena, &arguments, (Argument){bind_declaration(binder, NULL, &discard), NULL, REF_OUT});
     Bound *call = try_call_by_name(binder, value, "Deconstruct", arguments);
     if (!call || call->kind != BOUND_CALL) {
-        binder_error(binder, value->span, ERROR_NO_DECONSTRUCT, type_display(value->type), count);
+        FAIL_AT(binder, value->span, NO_DECONSTRUCT, type_display(value->type), count);
         return NULL;
     }
     build_append(binder->build, statements, call);
@@ -49,8 +49,8 @@ static Bound *call_deconstruct(Binder *binder, Bound *value, int count, Bound *s
 Bound *deconstruct_value(Binder *binder, Bound *value, int count, Bound *statements) {
     int arity = tuple_arity(value, value->type);
     if (arity == count) return tuple_parts(binder, value, statements);
-    if (arity) value = binder_error(binder, binder->build->span, ERROR_DECONSTRUCT_COUNT, arity, count);
-    if (!value->type) value = binder_error(binder, value->span, ERROR_DECONSTRUCT_TYPELESS);
+    if (arity) value = FAIL(binder, DECONSTRUCT_COUNT, arity, count);
+    if (!value->type) value = FAIL_AT(binder, value->span, DECONSTRUCT_TYPELESS);
     return is_error(value) ? NULL : call_deconstruct(binder, settle(binder, value), count, statements);
 }
 
@@ -59,7 +59,7 @@ static Bound *take_apart(Binder *binder, Bound *node, Bound *target, Bound *valu
     Builder *build = binder->build;
     if (target->kind != BOUND_LIST) {
         if (!target->type && !value->type)
-            value = binder_error(binder, target->span, ERROR_CANNOT_INFER_VARIABLE, target->pending->syntax->name);
+            value = FAIL_AT(binder, target->span, CANNOT_INFER_VARIABLE, target->pending->syntax->name);
         if (is_pending(target, PENDING_DECLARATION)) target = declaration_complete(binder, target, value->type);
         value = convert(binder, value, target->type);
         if (is_error(value)) return value;
@@ -76,7 +76,7 @@ static Bound *take_apart(Binder *binder, Bound *node, Bound *target, Bound *valu
         Bound *result =
             take_apart(binder, node, item, parts ? bound_at(parts, item_index) : binder_failed(binder), needs_result);
         if (needs_result && type_is_ref_struct(result->type))
-            result = binder_error(binder, build->span, ERROR_REF_STRUCT_IN_TUPLE, type_display(result->type));
+            result = FAIL(binder, REF_STRUCT_IN_TUPLE, type_display(result->type));
         has_failed |= is_error(result);
         build_append(build, results, result);
         VECTOR_PUSH(binder->arena, &types, result->type);

@@ -40,15 +40,13 @@ bool method_group_converts(Binder *binder, Bound *group, Type *to) {
 
 static Bound *delegate_target(Binder *binder, Bound *group, Member *method, bool is_extension) {
     if (attribute_find(method->attributes, "Conditional"))
-        return binder_error(binder, group->span, ERROR_DELEGATE_OF_CONDITIONAL, member_display(method));
+        return FAIL_AT(binder, group->span, DELEGATE_OF_CONDITIONAL, member_display(method));
     if (member_has(method, MODIFIER_PARTIAL) && !binding_has_body(method))
-        return binder_error(binder, group->span, ERROR_DELEGATE_WITHOUT_BODY, member_display(method));
-    if (is_nullable(method->owner))
-        return binder_error(binder, group->span, ERROR_DELEGATE_ON_NULLABLE, member_display(method));
+        return FAIL_AT(binder, group->span, DELEGATE_WITHOUT_BODY, member_display(method));
+    if (is_nullable(method->owner)) return FAIL_AT(binder, group->span, DELEGATE_ON_NULLABLE, member_display(method));
     Bound *target = is_extension ? group->as.method_group.receiver : method_group_receiver(binder, group, method);
     if (!target || is_error(target) || target->kind == BOUND_TYPE || type_is_reference(target->type)) return target;
-    if (is_extension)
-        return binder_error(binder, group->span, ERROR_EXTENSION_DELEGATE_ON_VALUE, member_display(method));
+    if (is_extension) return FAIL_AT(binder, group->span, EXTENSION_DELEGATE_ON_VALUE, member_display(method));
     return convert(binder, target, known(binder, KNOWN_OBJECT));
 }
 
@@ -63,10 +61,9 @@ Bound *method_group_convert(Binder *binder, Bound *group, Type *to) {
     if (!method && !group->pending->methods.count && !function_natural_type(binder, group))
         return settle(binder, group);
     if (!method || !parameters_fit(method, invoke))
-        return binder_error(binder, group->span, ERROR_NO_OVERLOAD_FOR_DELEGATE, group->pending->name,
-                            type_display(to));
+        return FAIL_AT(binder, group->span, NO_OVERLOAD_FOR_DELEGATE, group->pending->name, type_display(to));
     if (found->fit == MISFIT_RESULT)
-        return binder_error(binder, group->span, ERROR_DELEGATE_RESULT, member_display(method), type_display(to));
+        return FAIL_AT(binder, group->span, DELEGATE_RESULT, member_display(method), type_display(to));
 
     if (is_nullable(method->owner)) method = member_original(method); // Boxing leaves only the value, to override it.
     Bound *target = delegate_target(binder, group, method, site.is_extension);

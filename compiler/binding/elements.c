@@ -116,14 +116,12 @@ static Bound *try_countable(Binder *binder, Bound *receiver, ArgumentList argume
 }
 
 static Bound *access_array(Binder *binder, Bound *array, ArgumentList arguments) {
-    if (arguments.count != array->type->rank)
-        return binder_error(binder, binder->build->span, ERROR_INDEX_COUNT, array->type->rank);
+    if (arguments.count != array->type->rank) return FAIL(binder, INDEX_COUNT, array->type->rank);
     Bound *result = try_countable(binder, array, arguments);
     if (result) return result;
     Bound *indices = build_list(binder->build);
     VECTOR_EACH (argument, arguments) {
-        if (argument.name || argument.ref)
-            return binder_error(binder, argument.value->span, ERROR_ARRAY_INDEX_DECORATED);
+        if (argument.name || argument.ref) return FAIL_AT(binder, argument.value->span, ARRAY_INDEX_DECORATED);
         build_append(binder->build, indices, convert_index(binder, argument.value));
     }
     return build_element(binder->build, array, indices);
@@ -143,16 +141,15 @@ Bound *access_element(Binder *binder, Bound *receiver, ArgumentList arguments) {
     }
     Bound *result = try_countable(binder, receiver, arguments);
     if (result) return result;
-    if (!resolution.closest)
-        return binder_error(binder, binder->build->span, ERROR_NOT_INDEXABLE, type_display(receiver->type));
+    if (!resolution.closest) return FAIL(binder, NOT_INDEXABLE, type_display(receiver->type));
     return overloads_report(binder, &site, resolution, binder->build->span);
 }
 
 Bound *bind_element_access(Binder *binder, const Syntax *syntax) {
-    if (!syntax->as.element.target) return binder_error(binder, syntax->span, ERROR_NOT_AN_EXPRESSION);
+    if (!syntax->as.element.target) return FAIL_AT(binder, syntax->span, NOT_AN_EXPRESSION);
     Bound *receiver = require_value(binder, bind_receiver(binder, syntax->as.element.target));
     if (is_function(receiver) || is_null_literal(receiver))
-        receiver = binder_error(binder, syntax->span, ERROR_NOT_INDEXABLE, binder_describe(receiver));
+        receiver = FAIL_AT(binder, syntax->span, NOT_INDEXABLE, binder_describe(receiver));
     receiver = settle(binder, receiver);
     return access_element(binder, receiver, bind_arguments(binder, syntax->as.element.arguments));
 }

@@ -28,8 +28,7 @@ Bound *mere_value(Binder *binder, Bound *node) {
 static Bound *bind_cast(Binder *binder, const Syntax *syntax) {
     Type *type = binder_type(binder, syntax->as.cast.type);
     Bound *operand = bind_operand(binder, syntax->as.cast.operand);
-    if (type_has(type, MODIFIER_STATIC))
-        return binder_error(binder, syntax->span, ERROR_CAST_TO_STATIC, type_display(type));
+    if (type_has(type, MODIFIER_STATIC)) return FAIL_AT(binder, syntax->span, CAST_TO_STATIC, type_display(type));
     Bound *result = build_copy(binder->build, cast(binder, operand, type));
     result->span = syntax->span;
     return mere_value(binder, result);
@@ -47,7 +46,7 @@ static Bound *bind_as_type(Binder *binder, const Syntax *syntax) {
     if (is_null_literal(operand)) return convert(binder, operand, type);
     operand = settle(binder, operand);
     if (!could_be_instance(binder, operand->type, type_without_nullable(type)))
-        return binder_error(binder, syntax->span, ERROR_AS_IMPOSSIBLE, binder_describe(operand), type_display(type));
+        return FAIL_AT(binder, syntax->span, AS_IMPOSSIBLE, binder_describe(operand), type_display(type));
 
     operand = convert(binder, operand, known(binder, KNOWN_OBJECT));
     if (is_nullable(type)) {
@@ -73,7 +72,7 @@ static Bound *bind_sizeof(Binder *binder, const Syntax *syntax) {
     Type *type = type_enum_underlying(binder_type(binder, syntax->as.size_of.type));
     if (type->kind == TYPE_ERROR) return binder_failed(binder);
     if (type_is_native(type) || !(type_is_numeric(type) || type_is(type, KNOWN_BOOL)))
-        return binder_error(binder, syntax->span, ERROR_SIZE_NOT_PREDEFINED, type_display(type));
+        return FAIL_AT(binder, syntax->span, SIZE_NOT_PREDEFINED, type_display(type));
     return build_int(binder->build, type_size(type));
 }
 
@@ -99,7 +98,7 @@ static Bound *bind_by_kind(Binder *binder, const Syntax *syntax) {
     case SYNTAX_TUPLE_TYPE: return build_node(binder->build, BOUND_TYPE, binder_type(binder, syntax));
     case SYNTAX_INTERPOLATED: return bind_interpolated(binder, syntax);
     case SYNTAX_THIS: return bind_this(binder, syntax);
-    case SYNTAX_BASE: return binder_error(binder, syntax->span, ERROR_BASE_AS_VALUE);
+    case SYNTAX_BASE: return FAIL_AT(binder, syntax->span, BASE_AS_VALUE);
     case SYNTAX_PARENTHESIZED: return bind_any(binder, syntax->as.parenthesized.operand);
     case SYNTAX_TUPLE: return bind_tuple(binder, syntax);
     case SYNTAX_INVOCATION: return bind_invocation(binder, syntax);
@@ -118,7 +117,7 @@ static Bound *bind_by_kind(Binder *binder, const Syntax *syntax) {
     case SYNTAX_SWITCH_EXPRESSION: return bind_switch_expression(binder, syntax);
     case SYNTAX_WITH: return bind_with(binder, syntax);
     case SYNTAX_AWAIT: return await_value(binder, bind_value(binder, syntax->as.await.operand));
-    case SYNTAX_THROW: return binder_error(binder, syntax->span, ERROR_MISPLACED_THROW);
+    case SYNTAX_THROW: return FAIL_AT(binder, syntax->span, MISPLACED_THROW);
     case SYNTAX_CHECKED: return bind_checked(binder, syntax);
     case SYNTAX_DEFAULT: return bind_default(binder, syntax);
     case SYNTAX_TYPEOF: return bind_typeof(binder, syntax->as.type_of.type);
@@ -129,9 +128,9 @@ static Bound *bind_by_kind(Binder *binder, const Syntax *syntax) {
     case SYNTAX_COLLECTION: return bind_collection(binder, syntax);
     case SYNTAX_LAMBDA: return bind_lambda(binder, syntax);
     case SYNTAX_QUERY: return bind_query(binder, syntax);
-    case SYNTAX_DECLARATION: return binder_error(binder, syntax->span, ERROR_MISPLACED_DECLARATION);
-    case SYNTAX_INITIALIZER: return binder_error(binder, syntax->span, ERROR_MISPLACED_ARRAY_INITIALIZER);
-    default: return binder_error(binder, syntax->span, ERROR_NOT_AN_EXPRESSION);
+    case SYNTAX_DECLARATION: return FAIL_AT(binder, syntax->span, MISPLACED_DECLARATION);
+    case SYNTAX_INITIALIZER: return FAIL_AT(binder, syntax->span, MISPLACED_ARRAY_INITIALIZER);
+    default: return FAIL_AT(binder, syntax->span, NOT_AN_EXPRESSION);
     }
 }
 
@@ -148,9 +147,9 @@ Bound *bind_any(Binder *binder, const Syntax *syntax) {
 // Inside its own type, a field-like event is its field.
 static Bound *read_event(Binder *binder, Bound *event) {
     Member *field = member_backing_field(event->member);
-    if (!field) return binder_error(binder, event->span, ERROR_EVENT_HAS_NO_FIELD, member_display(event->member));
+    if (!field) return FAIL_AT(binder, event->span, EVENT_HAS_NO_FIELD, member_display(event->member));
     if (!binder_can_access(binder, field, NULL))
-        return binder_error(binder, event->span, ERROR_EVENT_USED_OUTSIDE, member_display(event->member));
+        return FAIL_AT(binder, event->span, EVENT_USED_OUTSIDE, member_display(event->member));
     Bound *node = build_field(binder->build, event->as.event.receiver, field);
     node->span = event->span;
     return node;
@@ -160,20 +159,19 @@ static Bound *require_getter(Binder *binder, Bound *node) {
     Member *getter = member_getter(node->member);
     Bound *receiver = node->as.property.receiver;
     if (binder->in_nameof) return node;
-    if (!getter) return binder_error(binder, node->span, ERROR_NO_GETTER, member_display(node->member));
+    if (!getter) return FAIL_AT(binder, node->span, NO_GETTER, member_display(node->member));
     Binder through = binder_through(binder, receiver);
     if (!binder_can_access(&through, getter, receiver ? receiver->type : NULL))
-        return binder_error(binder, node->span, ERROR_GETTER_INACCESSIBLE, member_display(node->member));
+        return FAIL_AT(binder, node->span, GETTER_INACCESSIBLE, member_display(node->member));
     node->as.property.receiver = protect_receiver(binder, receiver, getter);
     return node;
 }
 
 Bound *require_value(Binder *binder, Bound *node) {
     if (is_error(node)) return node->kind == BOUND_ERROR ? node : binder_failed(binder);
-    if (node->kind == BOUND_TYPE)
-        return binder_error(binder, node->span, ERROR_TYPE_AS_VALUE, type_display(node->type));
+    if (node->kind == BOUND_TYPE) return FAIL_AT(binder, node->span, TYPE_AS_VALUE, type_display(node->type));
     if (node->kind == BOUND_NAMESPACE)
-        return binder_error(binder, node->span, ERROR_NAMESPACE_AS_VALUE, namespace_display(node->namespace));
+        return FAIL_AT(binder, node->span, NAMESPACE_AS_VALUE, namespace_display(node->namespace));
     if (node->kind == BOUND_EVENT) return read_event(binder, node);
     if (node->kind == BOUND_PROPERTY) return require_getter(binder, node);
     if (node->kind == BOUND_SEQUENCE && node->as.sequence.value->kind == BOUND_PROPERTY &&
@@ -186,12 +184,12 @@ static Bound *report_typeless(Binder *binder, Bound *node) {
     if (node->kind == BOUND_METHOD_GROUP && !node->pending->methods.count)
         return report_missing_member(binder, node->as.method_group.receiver, node->pending->name,
                                      node->pending->syntax->name_span);
-    if (is_function(node)) return binder_error(binder, node->span, ERROR_NO_NATURAL_DELEGATE);
-    if (node->kind == BOUND_THROW) return binder_error(binder, node->span, ERROR_MISPLACED_THROW);
+    if (is_function(node)) return FAIL_AT(binder, node->span, NO_NATURAL_DELEGATE);
+    if (node->kind == BOUND_THROW) return FAIL_AT(binder, node->span, MISPLACED_THROW);
     if (is_pending(node, PENDING_CONDITIONAL)) {
         const Bound *arms = node->as.pending_node.parts;
-        return binder_error(binder, node->span, ERROR_NO_CONDITIONAL_TYPE, binder_describe(bound_at(arms, 0)),
-                            binder_describe(bound_at(arms, 1)));
+        return FAIL_AT(binder, node->span, NO_CONDITIONAL_TYPE, binder_describe(bound_at(arms, 0)),
+                       binder_describe(bound_at(arms, 1)));
     }
     DiagnosticKind kind = ERROR_NO_TYPE;
     if (is_pending(node, PENDING_DEFAULT)) kind = ERROR_DEFAULT_NEEDS_TYPE;
@@ -208,9 +206,7 @@ Bound *settle(Binder *binder, Bound *node) {
     }
     if (!node->type) return report_typeless(binder, node);
     if (node->kind != BOUND_PENDING) return node;
-    if (is_error(node)) return binder_failed(binder);
-    return is_pending(node, PENDING_TUPLE) ? tuple_convert(binder, node, node->type, IMPLICIT)
-                                           : pending_complete(binder, node, node->type);
+    return is_error(node) ? binder_failed(binder) : pending_complete(binder, node, node->type);
 }
 
 Bound *settle_or(Binder *binder, Bound *node, KnownType if_null) {
@@ -229,5 +225,5 @@ Bound *bind_condition(Binder *binder, const Syntax *syntax) {
 Bound *bind_constant(Binder *binder, const Syntax *syntax, Type *type) {
     Bound *value = bind_as(binder, syntax, type);
     return is_constant(value) || is_error(value) ? require_folded(binder, value)
-                                                 : binder_error(binder, syntax->span, ERROR_CONSTANT_EXPECTED);
+                                                 : FAIL_AT(binder, syntax->span, CONSTANT_EXPECTED);
 }

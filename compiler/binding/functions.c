@@ -5,13 +5,13 @@ static Type *yielded_type(Binder *binder, const Member *method) {
     Type *type = method->type;
     bool is_async = type_is(type, KNOWN_ASYNC_ENUMERABLE) || type_is(type, KNOWN_ASYNC_ENUMERATOR);
     if (is_async && !member_has(method, MODIFIER_ASYNC))
-        return binder_error(binder, method->span, ERROR_ITERATOR_NEEDS_ASYNC, type_display(type))->type;
+        return FAIL_AT(binder, method->span, ITERATOR_NEEDS_ASYNC, type_display(type))->type;
     if (is_async || type_is(type, KNOWN_ENUMERABLE) || type_is(type, KNOWN_ENUMERATOR))
         return type_first_argument(type);
     if (type_is(type, KNOWN_UNTYPED_ENUMERABLE) || type_is(type, KNOWN_UNTYPED_ENUMERATOR))
         return known(binder, KNOWN_OBJECT);
     if (type->kind == TYPE_ERROR) return type;
-    return binder_error(binder, method->span, ERROR_NOT_AN_ITERATOR_TYPE, type_display(type))->type;
+    return FAIL_AT(binder, method->span, NOT_AN_ITERATOR_TYPE, type_display(type))->type;
 }
 
 // Sets what `return` and `yield return` convert to.

@@ -23,9 +23,8 @@ static Bound *bind_initialized_member(Binder *binder, Bound *object, const Synta
         return report_missing_member(binder, build_node(binder->build, BOUND_TYPE, object->type), name->name,
                                      name->span);
     Member *member = members.items[0];
-    if (member->kind == MEMBER_METHOD) return binder_error(binder, name->span, ERROR_METHOD_INITIALIZED, name->name);
-    if (member_is_static(member))
-        return binder_error(binder, name->span, ERROR_STATIC_INITIALIZED, member_display(member));
+    if (member->kind == MEMBER_METHOD) return FAIL_AT(binder, name->span, METHOD_INITIALIZED, name->name);
+    if (member_is_static(member)) return FAIL_AT(binder, name->span, STATIC_INITIALIZED, member_display(member));
     return access_data(binder, object, member, NULL);
 }
 
@@ -73,7 +72,7 @@ void bind_initializer(Binder *binder, Bound *object, const Syntax *initializer, 
     SYNTAX_EACH (item, items) sets_members |= is_member_initializer(item);
     if (!sets_members && syntax_count(items) && !is_error(object) &&
         !type_is_subtype(object->type, known(binder, KNOWN_UNTYPED_ENUMERABLE)))
-        object = binder_error(binder, initializer->span, ERROR_NOT_A_COLLECTION, type_display(object->type));
+        object = FAIL_AT(binder, initializer->span, NOT_A_COLLECTION, type_display(object->type));
 
     Span outer = binder->build->span;
     SYNTAX_EACH (item, items) {
@@ -82,9 +81,9 @@ void bind_initializer(Binder *binder, Bound *object, const Syntax *initializer, 
         if (!sets_members)
             add_element(binder, object, item, statements);
         else if (!is_member_initializer(item))
-            binder_error(binder, item->span, ERROR_INVALID_MEMBER_INITIALIZER);
+            FAIL_AT(binder, item->span, INVALID_MEMBER_INITIALIZER);
         else if (name && initializes(items, item_index, name))
-            binder_error(binder, item->span, ERROR_MEMBER_INITIALIZED_TWICE, name);
+            FAIL_AT(binder, item->span, MEMBER_INITIALIZED_TWICE, name);
         else
             initialize_member(binder, object, item, statements);
     }
@@ -98,6 +97,6 @@ void check_required_members(Binder *binder, Type *type, const Syntax *initialize
         VECTOR_EACH (member, members)
             if (member->kind != MEMBER_METHOD && member_has(member, MODIFIER_REQUIRED) &&
                 !initializes(items, syntax_count(items), member->name))
-                binder_error(binder, binder->build->span, ERROR_REQUIRED_MEMBER_UNSET, member_display(member));
+                FAIL(binder, REQUIRED_MEMBER_UNSET, member_display(member));
     }
 }

@@ -13,7 +13,7 @@ JumpTarget binder_find_label(const Binder *binder, Name name) {
 static JumpTarget find_target(Binder *binder, const Syntax *syntax) {
     if (syntax->kind != SYNTAX_GOTO) {
         const JumpTarget *target = syntax->kind == SYNTAX_BREAK ? binder->break_target : binder->continue_target;
-        if (!target) binder_error(binder, syntax->span, ERROR_JUMP_OUTSIDE_LOOP);
+        if (!target) FAIL_AT(binder, syntax->span, JUMP_OUTSIDE_LOOP);
         return target ? *target : (JumpTarget){0};
     }
     if (!syntax->name && binder->switch_labels) return switch_find_label(binder, syntax->as.goto_statement.value);
@@ -27,7 +27,7 @@ static JumpTarget find_target(Binder *binder, const Syntax *syntax) {
 Bound *bind_jump(Binder *binder, const Syntax *syntax) {
     JumpTarget target = find_target(binder, syntax);
     if (!target.label) return binder_failed(binder);
-    if (target.finally_depth < binder->finally_depth) return binder_error(binder, syntax->span, ERROR_LEAVES_FINALLY);
+    if (target.finally_depth < binder->finally_depth) return FAIL_AT(binder, syntax->span, LEAVES_FINALLY);
     return build_goto(binder->build, target.label);
 }
 
@@ -35,7 +35,7 @@ static Bound *returned_value(Binder *binder, Bound *value, Type *result, Span sp
     Member *method = binder_method(binder);
     bool is_void = type_is(result, KNOWN_VOID);
     if (!value && (is_void || result->kind == TYPE_ERROR)) return NULL;
-    if (!value) return binder_error(binder, span, ERROR_RETURN_NEEDS_VALUE, type_display(result));
+    if (!value) return FAIL_AT(binder, span, RETURN_NEEDS_VALUE, type_display(result));
     if (is_error(value)) return value;
     if (is_void) {
         static const DiagnosticKind errors[2][2] = {{ERROR_RETURN_IN_VOID, ERROR_RETURN_IN_TASK},
@@ -43,12 +43,14 @@ static Bound *returned_value(Binder *binder, Bound *value, Type *result, Span sp
         return binder_error(binder, span, errors[method->role == ROLE_LAMBDA][!type_is(method->type, KNOWN_VOID)]);
     }
     if (member_has(method, MODIFIER_ASYNC) && type_same(value->type, method->type) && !converts(binder, value, result))
-        return binder_error(binder, value->span, ERROR_ASYNC_RETURNS_TASK, type_display(result));
+        return FAIL_AT(binder, value->span, ASYNC_RETURNS_TASK, type_display(result));
     bool is_reference = value->kind == BOUND_REF;
     if (is_reference != (method->ref != REF_NONE) && value->kind != BOUND_THROW)
         return binder_error(binder, span, is_reference ? ERROR_RETURNS_REF_BY_VALUE : ERROR_RETURNS_VALUE_BY_REF);
-    return is_reference ? reference_to(binder, value->as.ref.variable, result, method->ref)
-                        : convert(binder, value, result);
+    if (!is_reference) return convert(binder, value, result);
+    Bound *variable = value->as.ref.variable;
+    if (method->ref == REF_MUTABLE) variable = require_variable(binder, variable, USE_RETURN);
+    return reference_to(binder, variable, result, method->ref);
 }
 
 void return_complete(Binder *binder, Bound *statement, Type *result) {
@@ -64,8 +66,8 @@ static Bound *bind_result(Binder *binder, const Syntax *value, bool may_throw) {
 Bound *bind_return(Binder *binder, const Syntax *value, bool may_throw) {
     Builder *build = binder->build;
     Bound *statement = build_return(build, value ? bind_result(binder, value, may_throw) : NULL);
-    if (binder->finally_depth) return binder_error(binder, build->span, ERROR_LEAVES_FINALLY);
-    if (build->function->yield_type) return binder_error(binder, build->span, ERROR_RETURN_IN_ITERATOR);
+    if (binder->finally_depth) return FAIL(binder, LEAVES_FINALLY);
+    if (build->function->yield_type) return FAIL(binder, RETURN_IN_ITERATOR);
     if (binder->routine->result)
         return_complete(binder, statement, binder->routine->result);
     else
@@ -75,8 +77,8 @@ Bound *bind_return(Binder *binder, const Syntax *value, bool may_throw) {
 
 Bound *bind_yield(Binder *binder, const Syntax *syntax) {
     Type *type = binder->build->function->yield_type;
-    if (!type) return binder_error(binder, syntax->span, ERROR_YIELD_IN_LAMBDA);
-    if (binder->finally_depth) return binder_error(binder, syntax->span, ERROR_YIELD_IN_FINALLY);
+    if (!type) return FAIL_AT(binder, syntax->span, YIELD_IN_LAMBDA);
+    if (binder->finally_depth) return FAIL_AT(binder, syntax->span, YIELD_IN_FINALLY);
     if (!syntax->as.yield.value) return build_return(binder->build, NULL);
     if (binder->in_catch || binder->in_guarded_try)
         return binder_error(binder, syntax->span, binder->in_catch ? ERROR_YIELD_IN_CATCH : ERROR_YIELD_IN_GUARDED_TRY);
@@ -87,9 +89,9 @@ Bound *bind_operand_or_throw(Binder *binder, const Syntax *syntax) {
     if (syntax->kind != SYNTAX_THROW) return bind_operand(binder, syntax);
     const Syntax *operand = syntax->as.throw_expression.operand;
     if (!operand && !binder->in_catch)
-        binder_error(binder, syntax->span, ERROR_RETHROW_OUTSIDE_CATCH);
+        FAIL_AT(binder, syntax->span, RETHROW_OUTSIDE_CATCH);
     else if (!operand && binder->finally_depth > binder->catch_finally_depth)
-        binder_error(binder, syntax->span, ERROR_RETHROW_IN_FINALLY);
+        FAIL_AT(binder, syntax->span, RETHROW_IN_FINALLY);
     Bound *exception = operand ? bind_as(binder, operand, known(binder, KNOWN_EXCEPTION)) : NULL;
     Bound *node = BUILD(binder->build, THROW, NULL, exception);
     node->span = syntax->span;

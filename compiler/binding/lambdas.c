@@ -31,7 +31,7 @@ Bound *bind_lambda(Binder *binder, const Syntax *syntax) {
         Name name = discard_count > 1 && name_is(parameter->name, "_") ? NULL : parameter->name;
         VECTOR_EACH (earlier, pending->parameters)
             if (name && earlier.name == name)
-                return binder_error(binder, parameter->name_span, ERROR_LAMBDA_PARAMETER_REPEATED, name);
+                return FAIL_AT(binder, parameter->name_span, LAMBDA_PARAMETER_REPEATED, name);
         VECTOR_PUSH(binder->arena, &pending->parameters,
                     (Parameter){name, type ? parameter_type(binder, type) : NULL,
                                 ref_kind_of_modifiers(parameter->modifiers), parameter->modifiers, parameter,
@@ -118,19 +118,17 @@ static bool check_signature_fits(Binder *binder, const Bound *lambda, Type *dele
     const Pending *pending = lambda->pending;
     int before = binder->diagnostics->errors.count;
     if (parameters_of(lambda) && pending->parameters.count != invoke->parameters.count) {
-        binder_error(binder, lambda->span, ERROR_DELEGATE_ARGUMENT_COUNT, type_display(delegate),
-                     pending->parameters.count);
+        FAIL_AT(binder, lambda->span, DELEGATE_ARGUMENT_COUNT, type_display(delegate), pending->parameters.count);
         return false;
     }
     VECTOR_EACH (own, pending->parameters) {
         Parameter wanted = invoke->parameters.items[own_index];
         if (own.ref != wanted.ref || (own.type && own.type->kind != TYPE_ERROR && !type_same(own.type, wanted.type)))
-            binder_error(binder, lambda->span, ERROR_LAMBDA_PARAMETER_TYPE, type_display(delegate), own_index + 1);
+            FAIL_AT(binder, lambda->span, LAMBDA_PARAMETER_TYPE, type_display(delegate), own_index + 1);
     }
     if (pending->result && !type_same(pending->result, invoke->type))
-        binder_error(binder, lambda->span, ERROR_LAMBDA_RESULT_TYPE, type_display(delegate));
-    if (!returned_type(lambda, invoke))
-        binder_error(binder, lambda->span, ERROR_ASYNC_LAMBDA_RESULT, type_display(delegate));
+        FAIL_AT(binder, lambda->span, LAMBDA_RESULT_TYPE, type_display(delegate));
+    if (!returned_type(lambda, invoke)) FAIL_AT(binder, lambda->span, ASYNC_LAMBDA_RESULT, type_display(delegate));
     return binder->diagnostics->errors.count == before;
 }
 
@@ -185,7 +183,7 @@ Bound *lambda_convert(Binder *binder, Bound *lambda, Type *to) {
         VECTOR_EACH (statement, attempt->binder.routine->returns) return_complete(&attempt->binder, statement, result);
         if (!attempt->binder.routine->returns.count && !attempt->binder.diagnostics->errors.count &&
             !results_fit(attempt, body, result))
-            binder_error(&attempt->binder, lambda->span, ERROR_LAMBDA_RETURNS_NOTHING, type_display(to));
+            FAIL_AT(&attempt->binder, lambda->span, LAMBDA_RETURNS_NOTHING, type_display(to));
     }
     check_parameters(&attempt->binder, function->method);
     check_hoistable(&attempt->binder);

@@ -3,15 +3,14 @@
 
 static Bound *bind_implicit_value(Binder *binder, const Syntax *declarator) {
     const Syntax *syntax = declarator->as.declarator.value;
-    if (!syntax) return binder_error(binder, declarator->span, ERROR_VAR_NEEDS_VALUE);
-    if (syntax->kind == SYNTAX_INITIALIZER)
-        return binder_error(binder, declarator->span, ERROR_VAR_WITH_ARRAY_INITIALIZER);
+    if (!syntax) return FAIL_AT(binder, declarator->span, VAR_NEEDS_VALUE);
+    if (syntax->kind == SYNTAX_INITIALIZER) return FAIL_AT(binder, declarator->span, VAR_WITH_ARRAY_INITIALIZER);
     if (syntax->kind == SYNTAX_NEW_ARRAY && (syntax->modifiers & MODIFIER_STACKALLOC))
-        return binder_error(binder, syntax->span, ERROR_NOT_SUPPORTED, "'stackalloc' into a pointer");
+        return FAIL_AT(binder, syntax->span, NOT_SUPPORTED, "'stackalloc' into a pointer");
     Bound *value = bind_operand(binder, syntax);
     bool has_no_type = is_null_literal(value) || type_is(value->type, KNOWN_VOID) ||
                        (is_pending(value, PENDING_TUPLE) && !value->type);
-    return has_no_type ? binder_error(binder, declarator->span, ERROR_VAR_FROM_TYPELESS, binder_describe(value))
+    return has_no_type ? FAIL_AT(binder, declarator->span, VAR_FROM_TYPELESS, binder_describe(value))
                        : settle(binder, value);
 }
 
@@ -24,7 +23,7 @@ static Bound *bind_initial_value(Binder *binder, const Syntax *declarator, Type 
                             syntax ? ERROR_REF_LOCAL_FROM_VALUE : ERROR_REF_LOCAL_NEEDS_VALUE);
     if (is_reference)
         return ref ? bind_reference(binder, syntax->as.ref.operand, type, ref)
-                   : binder_error(binder, declarator->span, ERROR_VALUE_LOCAL_FROM_REF);
+                   : FAIL_AT(binder, declarator->span, VALUE_LOCAL_FROM_REF);
     if (!type) return bind_implicit_value(binder, declarator);
     return syntax ? bind_variable_initializer(binder, syntax, type) : NULL;
 }
@@ -39,9 +38,9 @@ static Local *declare(Binder *binder, const Syntax *locals, const Syntax *declar
 Type *variable_type(Binder *binder, const Syntax *syntax) {
     if (binder_is_var(binder, syntax)) return NULL;
     Type *type = binder_type(binder, syntax);
-    if (type_is(type, KNOWN_VOID)) return binder_error(binder, syntax->span, ERROR_VOID_LOCAL)->type;
+    if (type_is(type, KNOWN_VOID)) return FAIL_AT(binder, syntax->span, VOID_NOT_ALLOWED)->type;
     if (type_has(type, MODIFIER_STATIC))
-        return binder_error(binder, syntax->span, ERROR_STATIC_LOCAL_TYPE, type_display(type))->type;
+        return FAIL_AT(binder, syntax->span, STATIC_LOCAL_TYPE, type_display(type))->type;
     return type;
 }
 
@@ -59,9 +58,10 @@ Bound *bind_declarator(Binder *binder, const Syntax *locals, const Syntax *decla
 }
 
 Bound *bind_constant_initializer(Binder *binder, Name name, Span span, const Syntax *syntax, Type *type) {
-    if (!syntax) return binder_error(binder, span, ERROR_CONSTANT_NEEDS_VALUE);
-    if (type_is_value(type) && !type_is_primitive(type) && !type_is_numeric(type) && type->kind != TYPE_ENUM)
-        return binder_error(binder, span, ERROR_TYPE_CANNOT_BE_CONSTANT, type_display(type));
+    if (!syntax) return FAIL_AT(binder, span, CONSTANT_NEEDS_VALUE);
+    bool has_literals = type_is_primitive(type) || type_is(type, KNOWN_DECIMAL);
+    if (type->kind == TYPE_PARAMETER || (type->kind == TYPE_STRUCT && !has_literals))
+        return FAIL_AT(binder, span, TYPE_CANNOT_BE_CONSTANT, type_display(type));
     Bound *value = bind_as(binder, syntax, type);
     if (is_constant(value) || is_error(value)) return value;
     bool is_boxed_constant =
@@ -72,14 +72,14 @@ Bound *bind_constant_initializer(Binder *binder, Name name, Span span, const Syn
 
 Bound *bind_local_constant(Binder *binder, const Syntax *locals, const Syntax *declarator) {
     Type *type = variable_type(binder, locals->as.locals.type);
-    if (!type) return binder_error(binder, locals->span, ERROR_CONST_VAR);
+    if (!type) return FAIL_AT(binder, locals->span, CONST_VAR);
     return bind_constant_initializer(binder, declarator->name, declarator->span, declarator->as.declarator.value, type);
 }
 
 Bound *bind_locals(Binder *binder, const Syntax *syntax) {
     const Syntax *declarators = syntax->as.locals.declarators;
     if (syntax_count(declarators) > 1 && binder_is_var(binder, syntax->as.locals.type))
-        binder_error(binder, syntax->span, ERROR_VAR_DECLARES_SEVERAL);
+        FAIL_AT(binder, syntax->span, VAR_DECLARES_SEVERAL);
     Bound *statements = build_list(binder->build);
     SYNTAX_EACH (declarator, declarators) {
         if (syntax->modifiers & MODIFIER_CONST)

@@ -36,6 +36,17 @@ static bool is_overridden_in(MemberList found, Member *member) {
     return false;
 }
 
+typedef enum { BOTH_STAND, FIRST_HIDES, SECOND_HIDES } Rivalry;
+
+// Of two members with one name, in the order of the lookup's path. Both stand as overloads, or as an ambiguity.
+static Rivalry weigh(const Member *first, const Member *second) {
+    if (member_is_overloadable(first) && member_is_overloadable(second)) return BOTH_STAND;
+    bool are_in_interfaces = first->owner->kind == TYPE_INTERFACE && second->owner->kind == TYPE_INTERFACE;
+    if (!are_in_interfaces || type_is_subtype(first->owner, second->owner)) return FIRST_HIDES;
+    if (type_is_subtype(second->owner, first->owner)) return SECOND_HIDES; // Interfaces come in no order.
+    return member_is_overloadable(first) || member_is_overloadable(second) ? FIRST_HIDES : BOTH_STAND;
+}
+
 MemberList lookup_members(Binder *binder, Type *type, Name name, bool is_invoked) {
     MemberList found = {0};
     TypeList path = lookup_path(binder, type);
@@ -43,16 +54,9 @@ MemberList lookup_members(Binder *binder, Type *type, Name name, bool is_invoked
         MemberList declared = type_members_named(owner, name);
         VECTOR_EACH (member, declared) {
             if (!binder_can_access(binder, member, type) || (is_invoked && !is_invocable(member))) continue;
-            if (found.count && !(member_is_overloadable(found.items[0]) && member_is_overloadable(member))) {
-                // Interfaces come in no order, so the one that hides may come second.
-                Type *earlier = found.items[0]->owner;
-                if (earlier->kind != TYPE_INTERFACE || owner->kind != TYPE_INTERFACE || type_is_subtype(earlier, owner))
-                    continue;
-                if (type_is_subtype(owner, earlier))
-                    found.count = 0;
-                else if (member_is_overloadable(found.items[0]) || member_is_overloadable(member))
-                    continue;
-            }
+            Rivalry rivalry = found.count ? weigh(found.items[0], member) : BOTH_STAND;
+            if (rivalry == FIRST_HIDES) continue;
+            if (rivalry == SECOND_HIDES) found.count = 0;
             if (!is_overridden_in(found, member)) VECTOR_PUSH(binder->arena, &found, member);
         }
     }

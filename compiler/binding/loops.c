@@ -61,7 +61,7 @@ static Type *find_enumerable_interface(Binder *binder, Type *type, bool is_async
     TypeList interfaces = type_interfaces(type);
     VECTOR_EACH (interface, interfaces) {
         if (!type_is(interface, is_async ? KNOWN_ASYNC_ENUMERABLE : KNOWN_ENUMERABLE)) continue;
-        if (found) return binder_error(binder, binder->build->span, ERROR_ENUMERABLE_TWICE, type_display(type))->type;
+        if (found) return FAIL(binder, ENUMERABLE_TWICE, type_display(type))->type;
         found = interface;
     }
     Type *untyped = known(binder, KNOWN_UNTYPED_ENUMERABLE);
@@ -115,7 +115,7 @@ bool enumeration_begin(Binder *binder, Bound *collection, bool is_async, Enumera
     if (move_next && is_async) move_next = await_value(binder, move_next);
     if (move_next && is_error(move_next)) return false;
     if (!current || !move_next || !type_is(move_next->type, KNOWN_BOOL)) {
-        binder_error(binder, collection->span, ERROR_NOT_AN_ENUMERATOR, type_display(enumerator->type));
+        FAIL_AT(binder, collection->span, NOT_AN_ENUMERATOR, type_display(enumerator->type));
         return false;
     }
     enumeration->move_next = move_next;
@@ -156,7 +156,7 @@ static bool only_declares(const Syntax *target) {
 }
 
 static Bound *assign_iteration_variable(Binder *binder, const Syntax *variable, Bound *current) {
-    if (!only_declares(variable)) return binder_error(binder, variable->span, ERROR_FOREACH_NEEDS_DECLARATION);
+    if (!only_declares(variable)) return FAIL_AT(binder, variable->span, FOREACH_NEEDS_DECLARATION);
     if (is_deconstruction(variable))
         return deconstruct_into(binder, bind_deconstruction_targets(binder, variable), current, false);
     const Syntax *type_syntax = variable->as.declaration.type;
@@ -165,8 +165,7 @@ static Bound *assign_iteration_variable(Binder *binder, const Syntax *variable, 
     Local *local = binder_declare(binder, designation->name, designation->span, type);
     local->ref = ref_kind_of_type(type_syntax);
     bool is_reference = current->kind == BOUND_LOCAL ? current->local->ref : bound_is_variable(current);
-    if (local->ref && !is_reference && !is_error(current))
-        return binder_error(binder, variable->span, ERROR_NOT_A_VARIABLE);
+    if (local->ref && !is_reference && !is_error(current)) return FAIL_AT(binder, variable->span, NOT_A_VARIABLE);
     Bound *value = local->ref ? reference_to(binder, current, type, local->ref) : cast(binder, current, type);
     return build_declaration(binder->build, local, value);
 }
@@ -175,8 +174,8 @@ Bound *bind_foreach(Binder *binder, const Syntax *syntax) {
     Binder whole = binder_enter_scope(binder);
     Enumeration enumeration;
     Bound *collection = bind_operand(&whole, syntax->as.foreach.collection);
-    collection = is_null_literal(collection) ? binder_error(binder, collection->span, ERROR_NULL_ENUMERATED)
-                                             : settle(&whole, collection);
+    collection =
+        is_null_literal(collection) ? FAIL_AT(binder, collection->span, NULL_ENUMERATED) : settle(&whole, collection);
     bool is_valid = enumeration_begin(&whole, collection, syntax->modifiers & MODIFIER_AWAIT, &enumeration);
 
     Binder pass = binder_enter_scope(&whole);

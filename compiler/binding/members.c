@@ -11,15 +11,14 @@ Bound *protect_receiver(Binder *binder, Bound *receiver, Member *method) {
     if (!receiver || receiver->kind == BOUND_TYPE || member_has(method, MODIFIER_READONLY)) return receiver;
     Type *type = receiver->type;
     bool is_immutable = type_is_primitive(type) || type->kind == TYPE_ENUM || type_is_reference(type);
-    return is_immutable || !variable_is_read_only(binder, receiver) ? receiver
-                                                                    : build_value_of(binder->build, receiver);
+    if (is_immutable || !variable_is_read_only(binder, receiver)) return receiver;
+    return build_value_of(binder->build, receiver);
 }
 
 Bound *static_receiver(Binder *binder, Type *holder, Member *member) {
     if (!member_is_virtual(member)) return NULL;
     if (holder && holder->kind == TYPE_PARAMETER) return build_node(binder->build, BOUND_TYPE, holder);
-    return binder_error(binder, binder->build->span, ERROR_STATIC_ABSTRACT_NEEDS_TYPE_PARAMETER,
-                        member_display(member));
+    return FAIL(binder, STATIC_ABSTRACT_NEEDS_TYPE_PARAMETER, member_display(member));
 }
 
 static Bound *access_field(Binder *binder, Bound *receiver, Member *field) {
@@ -52,7 +51,7 @@ Bound *access_data(Binder *binder, Bound *receiver, Member *member, Bound *argum
     check_obsolete(binder, member);
     if (member->kind == MEMBER_FIELD) return access_field(binder, receiver, member);
     if (is_base_access(receiver) && member_has(member, MODIFIER_ABSTRACT))
-        return binder_error(binder, binder->build->span, ERROR_ABSTRACT_BASE_CALL, member_display(member));
+        return FAIL(binder, ABSTRACT_BASE_CALL, member_display(member));
     Bound *node = access_accessors(binder, receiver, member, arguments);
     if (is_base_access(receiver)) node->flags |= BOUND_IS_DIRECT;
     return node;
@@ -77,8 +76,7 @@ Bound *access_methods(Binder *binder, Bound *receiver, Name name, MemberList met
 
 Bound *report_missing_instance(Binder *binder, Member *member, Span span) {
     if (member->name[0] == '<')
-        return binder_error(binder, span, ERROR_PRIMARY_PARAMETER_UNAVAILABLE,
-                            source_text(binder->symbols->sources, span));
+        return FAIL_AT(binder, span, PRIMARY_PARAMETER_UNAVAILABLE, source_text(binder->symbols->sources, span));
     bool is_field_initializer = binder->in_initializer && binder->member->kind == MEMBER_FIELD;
     return binder_error(binder, span, is_field_initializer ? ERROR_INITIALIZER_USES_INSTANCE : ERROR_INSTANCE_REQUIRED,
                         member_display(member));
@@ -95,15 +93,15 @@ Bound *access_found(Binder *binder, Bound *receiver, MemberList members, const S
         return group;
     }
     if (type_arguments)
-        return binder_error(binder, syntax->name_span, ERROR_MEMBER_TAKES_NO_TYPE_ARGUMENTS, member_display(first));
+        return FAIL_AT(binder, syntax->name_span, MEMBER_TAKES_NO_TYPE_ARGUMENTS, member_display(first));
     if (members.count > 1)
-        return binder_error(binder, syntax->name_span, ERROR_AMBIGUOUS_MEMBER, member_display(first),
-                            member_display(members.items[1]));
+        return FAIL_AT(binder, syntax->name_span, AMBIGUOUS_MEMBER, member_display(first),
+                       member_display(members.items[1]));
     bool has_instance = receiver->kind != BOUND_TYPE;
     if (member_is_static(first) && has_instance)
-        return binder_error(binder, syntax->span, ERROR_STATIC_THROUGH_INSTANCE, member_display(first));
+        return FAIL_AT(binder, syntax->span, STATIC_THROUGH_INSTANCE, member_display(first));
     if (!member_is_static(first) && !has_instance && !binder->in_nameof)
-        return binder_error(binder, syntax->span, ERROR_INSTANCE_REQUIRED, member_display(first));
+        return FAIL_AT(binder, syntax->span, INSTANCE_REQUIRED, member_display(first));
     return access_data(binder, receiver, first, NULL);
 }
 
@@ -113,26 +111,22 @@ static bool has_extension(Binder *binder, Name name) {
     return false;
 }
 
-// The members that .NET's `Type` has beyond ours are all reflection.
-static bool is_reflection(const Type *type) { return type_is(type, KNOWN_TYPE); }
-
 Bound *report_missing_member(Binder *binder, Bound *receiver, Name name, Span span) {
     Type *type = receiver->type;
     if (type_has_unknown_base(type)) return binder_failed(binder);
-    if (lookup_members(binder, type, name, false).count) return binder_error(binder, span, ERROR_NOT_INVOCABLE, name);
+    if (lookup_members(binder, type, name, false).count) return FAIL_AT(binder, span, NOT_INVOCABLE, name);
     Member *hidden = lookup_inaccessible(binder, type, name);
     if (hidden && binder_can_access(binder, hidden, NULL))
-        return binder_error(binder, span, ERROR_PROTECTED_THROUGH_OTHER_TYPE, member_display(hidden),
-                            type_display(type));
-    if (hidden) return binder_error(binder, span, ERROR_MEMBER_INACCESSIBLE, member_display(hidden));
+        return FAIL_AT(binder, span, PROTECTED_THROUGH_OTHER_TYPE, member_display(hidden), type_display(type));
+    if (hidden) return FAIL_AT(binder, span, MEMBER_INACCESSIBLE, member_display(hidden));
 
     Spelling spelling = {.word = name};
     lookup_offer_members(binder, type, &spelling);
-    if (is_reflection(type) && !spelling.best)
-        return binder_error(binder, span, ERROR_NOT_SUPPORTED,
-                            arena_format(binder->arena, "reflection ('Type.%s')", name));
+    // The members that .NET's `Type` has beyond ours are all reflection.
+    if (type_is(type, KNOWN_TYPE) && !spelling.best)
+        return FAIL_AT(binder, span, NOT_SUPPORTED, arena_format(binder->arena, "reflection ('Type.%s')", name));
     if (name_is(name, "AsParallel") || name_is(name, "AsQueryable"))
-        return binder_error(binder, span, ERROR_NOT_SUPPORTED, arena_format(binder->arena, "'%s'", name));
+        return FAIL_AT(binder, span, NOT_SUPPORTED, arena_format(binder->arena, "'%s'", name));
     bool is_static = receiver->kind == BOUND_TYPE || is_base_access(receiver);
     Bound *error = binder_error(binder, span, is_static ? ERROR_NO_STATIC_MEMBER : ERROR_NO_INSTANCE_MEMBER,
                                 type_display(type), name);
@@ -151,7 +145,7 @@ static bool has_static_virtual(MemberList members) {
 Bound *access_member(Binder *binder, Bound *receiver, const Syntax *syntax, bool is_invoked) {
     if (is_error(receiver)) return receiver;
     Type *type = receiver->type;
-    if (type_is(type, KNOWN_VOID)) return binder_error(binder, syntax->span, ERROR_NO_UNARY_OPERATOR, ".", "void");
+    if (type_is(type, KNOWN_VOID)) return FAIL_AT(binder, syntax->span, NO_UNARY_OPERATOR, ".", "void");
     bool is_value = receiver->kind != BOUND_TYPE;
     int element = is_value && type_is_tuple(type) ? tuple_find_element(type, syntax->name) : -1;
     if (element >= 0) return tuple_element(binder, receiver, element);
@@ -159,7 +153,7 @@ Bound *access_member(Binder *binder, Bound *receiver, const Syntax *syntax, bool
     Binder through = binder_through(binder, receiver);
     MemberList members = lookup_members(&through, type, syntax->name, is_invoked);
     if (!is_value && type->kind == TYPE_PARAMETER && !has_static_virtual(members))
-        return binder_error(binder, syntax->span, ERROR_LOOKUP_IN_TYPE_PARAMETER, type->name);
+        return FAIL_AT(binder, syntax->span, LOOKUP_IN_TYPE_PARAMETER, type->name);
     bool wants_generic = syntax->kind == SYNTAX_MEMBER && syntax->as.member.type_arguments;
     if (wants_generic && is_value && members.count && members.items[0]->kind != MEMBER_METHOD &&
         has_extension(binder, syntax->name))

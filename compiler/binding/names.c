@@ -128,13 +128,13 @@ static Bound *report_unknown(Binder *binder, const Syntax *syntax) {
         if (scope->kind != SCOPE_TYPE) continue;
         if (type_has_unknown_base(scope->within->type)) return binder_failed(binder);
         if (type_primary_parameter(scope->within->type, syntax->name))
-            return binder_error(binder, syntax->span, ERROR_PRIMARY_PARAMETER_OUT_OF_REACH, syntax->name);
+            return FAIL_AT(binder, syntax->span, PRIMARY_PARAMETER_OUT_OF_REACH, syntax->name);
         Member *hidden = lookup_inaccessible(binder, scope->within->type, syntax->name);
-        if (hidden) return binder_error(binder, syntax->span, ERROR_MEMBER_INACCESSIBLE, member_display(hidden));
+        if (hidden) return FAIL_AT(binder, syntax->span, MEMBER_INACCESSIBLE, member_display(hidden));
         lookup_offer_members(binder, scope->within->type, &spelling);
     }
     if (session_was_transient(binder->symbols, syntax->name))
-        return binder_error(binder, syntax->span, ERROR_VARIABLE_WAS_TRANSIENT, syntax->name);
+        return FAIL_AT(binder, syntax->span, VARIABLE_WAS_TRANSIENT, syntax->name);
     session_offer_members(binder->symbols, &spelling);
     scope_report_unknown(binder->scope, NULL, syntax, ERROR_UNKNOWN_NAME, &spelling, binder->diagnostics);
     return binder_failed(binder);
@@ -143,9 +143,8 @@ static Bound *report_unknown(Binder *binder, const Syntax *syntax) {
 static Bound *bind_type_or_namespace(Binder *binder, TypeOrNamespace named, const Syntax *type_arguments) {
     if (named.type && type_arguments)
         named.type = scope_apply_arguments(binder->scope, named.type, type_arguments, binder->diagnostics);
-    if (named.type)
-        return named.type->kind == TYPE_ERROR ? binder_failed(binder)
-                                              : build_node(binder->build, BOUND_TYPE, named.type);
+    if (named.type && named.type->kind == TYPE_ERROR) return binder_failed(binder);
+    if (named.type) return build_node(binder->build, BOUND_TYPE, named.type);
     Bound *node = build_node(binder->build, BOUND_NAMESPACE, NULL);
     node->namespace = named.namespace;
     return node;
@@ -209,7 +208,7 @@ Bound *bind_name(Binder *binder, const Syntax *syntax, bool is_invoked) {
     Meaning meaning;
     if (find_meaning(binder, syntax, is_invoked, &meaning)) return bind_meaning(binder, &meaning, syntax);
     if (is_invoked && name_is_declared(binder, syntax))
-        return binder_error(binder, syntax->span, ERROR_NOT_INVOCABLE, syntax->name);
+        return FAIL_AT(binder, syntax->span, NOT_INVOCABLE, syntax->name);
 
     return report_unknown(binder, syntax);
 }
@@ -217,13 +216,12 @@ Bound *bind_name(Binder *binder, const Syntax *syntax, bool is_invoked) {
 // `left` is a TYPE or a NAMESPACE.
 static Bound *access_inside(Binder *binder, Bound *left, const Syntax *syntax, bool is_invoked) {
     const Syntax *type_arguments = syntax->as.member.type_arguments;
-    TypeOrNamespace container = {left->kind == BOUND_NAMESPACE ? left->namespace : NULL, left->type};
     bool is_member = left->type && lookup_members(binder, left->type, syntax->name, is_invoked).count;
+    if (is_member) return access_member(binder, left, syntax, is_invoked);
     TypeOrNamespace named =
-        is_member ? (TypeOrNamespace){0}
-                  : scope_find_inside(binder->scope, container, syntax->name, syntax_count(type_arguments));
+        scope_find_inside(binder->scope, container_of(left), syntax->name, syntax_count(type_arguments));
     if (named.type && !binder->scope->is_library && !type_is_accessible(named.type, binder->scope->within))
-        return binder_error(binder, syntax->name_span, ERROR_TYPE_INACCESSIBLE, type_display(named.type));
+        return FAIL_AT(binder, syntax->name_span, TYPE_INACCESSIBLE, type_display(named.type));
     if (named.type || named.namespace) return bind_type_or_namespace(binder, named, type_arguments);
     if (left->type) return access_member(binder, left, syntax, is_invoked);
     Spelling spelling = {.word = syntax->name};
@@ -240,8 +238,8 @@ static Type *type_of_same_name(Binder *binder, const Meaning *meaning, Name name
     if (meaning->members.count && meaning->members.items[0]->kind != MEMBER_METHOD)
         type = meaning->members.items[0]->type;
     if (!type || !type->definition || type->definition->name != name) return NULL;
-    return type_same(scope_find(binder->scope, name, 0, binder->diagnostics, binder->build->span).type, type) ? type
-                                                                                                              : NULL;
+    Type *named = scope_find(binder->scope, name, 0, binder->diagnostics, binder->build->span).type;
+    return type_same(named, type) ? type : NULL;
 }
 
 static Bound *access_through_name(Binder *binder, const Syntax *syntax, bool is_invoked) {

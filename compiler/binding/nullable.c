@@ -33,9 +33,7 @@ Bound *bind_coalesce(Binder *binder, Bound *left, Bound *right) {
     left = settle(binder, left);
     if (is_error(left) || is_error(right)) return binder_failed(binder);
     Type *type = can_be_null(left->type) ? coalesce_type(binder, left->type, right) : NULL;
-    if (!type)
-        return binder_error(binder, binder->build->span, ERROR_NO_BINARY_OPERATOR, "??", binder_describe(left),
-                            binder_describe(right));
+    if (!type) return FAIL(binder, NO_BINARY_OPERATOR, "??", binder_describe(left), binder_describe(right));
     Bound *present = nullable_placeholder(binder, left);
     return nullable_if_present(binder, left, present, convert(binder, present, type), convert(binder, right, type));
 }
@@ -53,7 +51,7 @@ static const Syntax *with_assignment(Binder *binder, const Syntax *access, const
 Bound *bind_conditional_access(Binder *binder, const Syntax *access, const Syntax *assignment) {
     Bound *target = bind_value(binder, access->as.conditional_access.target);
     if (!is_error(target) && (!can_be_null(target->type) || type_is(target->type, KNOWN_VOID)))
-        target = binder_error(binder, access->span, ERROR_NO_UNARY_OPERATOR, "?", type_display(target->type));
+        target = FAIL_AT(binder, access->span, NO_UNARY_OPERATOR, "?", type_display(target->type));
 
     Binder inner = *binder;
     inner.receiver = nullable_placeholder(binder, target);
@@ -65,9 +63,9 @@ Bound *bind_conditional_access(Binder *binder, const Syntax *access, const Synta
     Type *type = value->type;
     bool has_value =
         !type_is(type, KNOWN_VOID) && !type_is_ref_struct(type) && (type_is_reference(type) || type_is_value(type));
-    Bound *node = has_value ? nullable_if_present(binder, target, inner.receiver, nullable_wrap(binder, value),
-                                                  build_default(binder->build, nullable_of(type)))
-                            : nullable_if_present(binder, target, inner.receiver, value, NULL);
+    Bound *present = has_value ? nullable_wrap(binder, value) : value;
+    Bound *absent = has_value ? build_default(binder->build, nullable_of(type)) : NULL;
+    Bound *node = nullable_if_present(binder, target, inner.receiver, present, absent);
     bool may_be_struct = target->type->kind == TYPE_PARAMETER && !type_is_reference(target->type);
     if (may_be_struct && !variable_is_read_only(binder, target)) node->flags |= BOUND_IS_DIRECT;
     return node;

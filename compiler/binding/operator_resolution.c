@@ -199,15 +199,12 @@ static void offer_predefined(Search *search) {
 }
 
 static int better_signature(const Search *search, const Signature *a, const Signature *b) {
-    bool is_better = false;
-    bool is_worse = false;
+    Tally tally = {0};
     for (int i = 0; i < search->count; i++) {
-        int preference =
-            better_conversion(search->binder, search->operands[i], signature_operand(a, i), signature_operand(b, i));
-        is_better |= preference > 0;
-        is_worse |= preference < 0;
+        Bound *operand = search->operands[i];
+        tally_add(&tally, better_conversion(search->binder, operand, signature_operand(a, i), signature_operand(b, i)));
     }
-    return (int)is_better - (int)is_worse;
+    return tally_result(tally);
 }
 
 // Most operators join two values of one of these types, and need no search.

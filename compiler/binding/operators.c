@@ -98,11 +98,11 @@ static Bound *apply_lifted(Binder *binder, Operator op, const Signature *signatu
 // ---- Choosing the form ----
 
 static Bound *try_truth_operator(Binder *binder, Bound *value, bool truth) {
+    if (!value->type) return NULL;
     MemberList operators =
-        value->type ? lookup_members(binder, value->type, binder_name(binder, truth ? "op_True" : "op_False"), true)
-                    : (MemberList){0};
-    return operators.count ? call_operator(binder, operators.items[0], value->type, BUILD_LIST(binder->build, value))
-                           : NULL;
+        lookup_members(binder, value->type, binder_name(binder, truth ? "op_True" : "op_False"), true);
+    if (!operators.count) return NULL;
+    return call_operator(binder, operators.items[0], value->type, BUILD_LIST(binder->build, value));
 }
 
 Bound *to_condition(Binder *binder, Bound *value) {
@@ -165,13 +165,12 @@ static Bound *resolve_and_apply(Binder *binder, TokenKind token, Bound *left, Bo
     bool is_equality = token == TOKEN_EQUAL_EQUAL || token == TOKEN_BANG_EQUAL;
     Bound *doubtful = right && needs_own_type(right, is_equality) ? right : left;
     if (needs_own_type(doubtful, is_equality))
-        return binder_error(binder, binder->build->span, ERROR_OPERAND_NEEDS_TYPE, token_text(token),
-                            binder_describe(doubtful));
+        return FAIL(binder, OPERAND_NEEDS_TYPE, token_text(token), binder_describe(doubtful));
     Signature signature;
     Bound *result = is_equality ? tuple_compare(binder, token, left, right) : NULL;
     if (result) return result;
     if (is_equality && is_pending(left, PENDING_DEFAULT) && is_pending(right, PENDING_DEFAULT))
-        return binder_error(binder, binder->build->span, ERROR_DEFAULTS_COMPARED, token_text(token));
+        return FAIL(binder, DEFAULTS_COMPARED, token_text(token));
     if (is_equality && is_pending(left, PENDING_DEFAULT) && right->type) left = convert(binder, left, right->type);
     if (is_equality && is_pending(right, PENDING_DEFAULT) && left->type) right = convert(binder, right, left->type);
     bool is_resolved = operator_resolve(binder, token, left, right, &signature, is_ambiguous);
@@ -189,7 +188,7 @@ Bound *apply_operator(Binder *binder, TokenKind token, Bound *left, Bound *right
     Bound *result = resolve_and_apply(binder, token, left, right, &is_ambiguous);
     if (result) return result;
     Span span = binder->build->span;
-    if (!right) return binder_error(binder, span, ERROR_NO_UNARY_OPERATOR, token_text(token), binder_describe(left));
+    if (!right) return FAIL_AT(binder, span, NO_UNARY_OPERATOR, token_text(token), binder_describe(left));
     return binder_error(binder, span, is_ambiguous ? ERROR_AMBIGUOUS_OPERATOR : ERROR_NO_BINARY_OPERATOR,
                         token_text(token), binder_describe(left), binder_describe(right));
 }

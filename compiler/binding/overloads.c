@@ -189,8 +189,8 @@ static void report_argument(Binder *binder, const CallSite *site, const Candidat
     Type *type = candidate_parameter_type(binder, candidate, candidate->member, index);
     RefKind ref = candidate->member->parameters.items[candidate->parameter_of[index]].ref;
     if (site->is_extension && index == 0) {
-        binder_error(binder, value->span, ERROR_EXTENSION_RECEIVER, binder_describe(value),
-                     member_display(candidate->member), type_display(type));
+        FAIL_AT(binder, value->span, EXTENSION_RECEIVER, binder_describe(value), member_display(candidate->member),
+                type_display(type));
     } else if (!ref_kinds_agree(argument.ref, ref)) {
         static const char *const keywords[] = {[REF_MUTABLE] = "ref", [REF_OUT] = "out", [REF_READONLY] = "in"};
         bool is_needed = ref == REF_MUTABLE || ref == REF_OUT;
@@ -200,33 +200,37 @@ static void report_argument(Binder *binder, const CallSite *site, const Candidat
                (is_pending(value, PENDING_COLLECTION) && collection_element_type(binder, type))) {
         convert(binder, value, type);
     } else {
-        binder_error(binder, value->span, ERROR_ARGUMENT_TYPE, number, binder_describe(value), type_display(type));
+        FAIL_AT(binder, value->span, ARGUMENT_TYPE, number, binder_describe(value), type_display(type));
     }
 }
 
 static void report_name(Binder *binder, const CallSite *site, const Candidate *candidate) {
     Argument argument = site->arguments.items[candidate->culprit];
     Span span = argument.value->span;
+    bool is_repeated = false;
+    for (int i = 0; i < candidate->culprit; i++) is_repeated |= site->arguments.items[i].name == argument.name;
     if (!argument.name)
-        binder_error(binder, span, ERROR_POSITIONAL_AFTER_NAMED);
+        FAIL_AT(binder, span, POSITIONAL_AFTER_NAMED);
+    else if (is_repeated)
+        FAIL_AT(binder, span, ARGUMENT_NAMED_TWICE, argument.name);
     else if (find_parameter(candidate->member->parameters, argument.name) >= 0)
-        binder_error(binder, span, ERROR_ARGUMENT_GIVEN_TWICE, argument.name);
+        FAIL_AT(binder, span, ARGUMENT_GIVEN_TWICE, argument.name);
     else
-        binder_error(binder, span, ERROR_NO_SUCH_PARAMETER, member_display(candidate->member), argument.name);
+        FAIL_AT(binder, span, NO_SUCH_PARAMETER, member_display(candidate->member), argument.name);
 }
 
 static void report_count(Binder *binder, const CallSite *site, const Candidate *candidate, Span span) {
     Member *member = candidate->member;
     int count = site->arguments.count - site->is_extension;
     if (candidate->fit == MISFIT_MISSING_ARGUMENT && site->members.count == 1)
-        binder_error(binder, span, ERROR_MISSING_ARGUMENT, member->parameters.items[candidate->culprit].name,
-                     member_display(member));
+        FAIL_AT(binder, span, MISSING_ARGUMENT, member->parameters.items[candidate->culprit].name,
+                member_display(member));
     else if (member->role == ROLE_CONSTRUCTOR)
-        binder_error(binder, span, ERROR_CONSTRUCTOR_ARGUMENT_COUNT, type_display(member->owner), count);
+        FAIL_AT(binder, span, CONSTRUCTOR_ARGUMENT_COUNT, type_display(member->owner), count);
     else if (member->role == ROLE_DELEGATE_INVOKE)
-        binder_error(binder, span, ERROR_DELEGATE_ARGUMENT_COUNT, type_display(member->owner), count);
+        FAIL_AT(binder, span, DELEGATE_ARGUMENT_COUNT, type_display(member->owner), count);
     else
-        binder_error(binder, span, ERROR_ARGUMENT_COUNT, member->name, count);
+        FAIL_AT(binder, span, ARGUMENT_COUNT, member->name, count);
 }
 
 static void report_closest(Binder *binder, const CallSite *site, const Candidate *closest, Span span) {
@@ -240,12 +244,12 @@ static void report_closest(Binder *binder, const CallSite *site, const Candidate
     case MISFIT_ARGUMENT_COUNT:
     case MISFIT_MISSING_ARGUMENT: report_count(binder, site, closest, span); break;
     case MISFIT_ARGUMENT_NAME: report_name(binder, site, closest); break;
-    case MISFIT_INFERENCE: binder_error(binder, span, ERROR_CANNOT_INFER, display); break;
+    case MISFIT_INFERENCE: FAIL_AT(binder, span, CANNOT_INFER, display); break;
     case MISFIT_ARGUMENT: report_argument(binder, site, closest); break;
     case MISFIT_CONSTRAINT: meets_constraints(member, binder->diagnostics, span); break;
     case MISFIT_STATICNESS:
         if (member_is_static(member))
-            binder_error(binder, span, ERROR_STATIC_THROUGH_INSTANCE, display);
+            FAIL_AT(binder, span, STATIC_THROUGH_INSTANCE, display);
         else
             report_missing_instance(binder, member, span);
         break;
@@ -269,8 +273,8 @@ Bound *overloads_report(Binder *binder, const CallSite *site, Resolution resolut
     VECTOR_EACH (argument, site->type_arguments) is_explained |= type_is_erroneous(argument);
 
     if (!is_explained && resolution.rival) {
-        binder_error(binder, span, ERROR_AMBIGUOUS_CALL, member_display(resolution.closest->member),
-                     member_display(resolution.rival->member));
+        FAIL_AT(binder, span, AMBIGUOUS_CALL, member_display(resolution.closest->member),
+                member_display(resolution.rival->member));
     } else if (!is_explained) {
         report_closest(binder, site, resolution.closest, span);
         if (resolution.closest->fit <= MISFIT_ARGUMENT) note_candidates(binder, site->members);

@@ -77,7 +77,7 @@ static Input *narrow(Matcher *matcher, Input *input, Type *type, Span span, cons
     Type *from = input->value->type;
     if (from->kind == TYPE_ERROR || type->kind == TYPE_ERROR) return failed_input(matcher);
     if (!could_be_instance(binder, from, type)) {
-        binder_error(binder, span, ERROR_PATTERN_TYPE, type_display(from), type_display(type));
+        FAIL_AT(binder, span, PATTERN_TYPE, type_display(from), type_display(type));
         return failed_input(matcher);
     }
     if (!type_is_subtype(type_without_nullable(from), type)) {
@@ -109,9 +109,9 @@ static bool is_nan(const Bound *constant) {
 
 static Bound *require_ordered(Binder *binder, Bound *constant) {
     if (is_error(constant)) return constant;
-    if (is_nan(constant)) return binder_error(binder, constant->span, ERROR_PATTERN_ORDERS_NAN);
+    if (is_nan(constant)) return FAIL_AT(binder, constant->span, PATTERN_ORDERS_NAN);
     if (type_is_numeric(type_enum_underlying(constant->type))) return constant;
-    return binder_error(binder, constant->span, ERROR_PATTERN_NOT_ORDERED, type_display(constant->type));
+    return FAIL_AT(binder, constant->span, PATTERN_NOT_ORDERED, type_display(constant->type));
 }
 
 static Bound *comparison(Binder *binder, TokenKind token, Bound *value, Bound *constant) {
@@ -139,7 +139,7 @@ static Input *match_constant(Matcher *matcher, Input *input, TokenKind token, Bo
     Binder *binder = matcher->binder;
     Span span = constant->span;
     Type *type = type_without_nullable(input->value->type);
-    if (is_pending(constant, PENDING_DEFAULT)) constant = binder_error(binder, span, ERROR_PATTERN_IS_DEFAULT);
+    if (is_pending(constant, PENDING_DEFAULT)) constant = FAIL_AT(binder, span, PATTERN_IS_DEFAULT);
     if (is_error(constant) || type->kind == TYPE_ERROR) return failed_input(matcher);
     if (constant->kind == BOUND_CONSTANT && constant->constant->is_null && token == TOKEN_EQUAL_EQUAL) {
         if (!can_be_null(input->value->type)) matcher->has_failed |= is_error(convert(binder, constant, type));
@@ -153,7 +153,7 @@ static Input *match_constant(Matcher *matcher, Input *input, TokenKind token, Bo
                           (constant->type && type_is_reference(type) && type_is_subtype(constant->type, type));
     constant = keeps_own_type ? settle(binder, constant) : convert(binder, constant, type);
     if (!is_constant(constant) && !is_error(constant))
-        constant = binder_error(binder, span, ERROR_PATTERN_NOT_CONSTANT, type_display(type));
+        constant = FAIL_AT(binder, span, PATTERN_NOT_CONSTANT, type_display(type));
     constant = require_folded(binder, constant);
     if (token != TOKEN_EQUAL_EQUAL) constant = require_ordered(binder, constant);
     if (is_error(constant)) return failed_input(matcher);
@@ -170,7 +170,7 @@ static Input *match_pattern(Matcher *matcher, Input *input, const Syntax *patter
 static void designate(Matcher *matcher, Input *input, const Syntax *designation, const Test **test) {
     Binder *binder = matcher->binder;
     if (!designation || name_is(designation->name, "_")) return;
-    if (matcher->forbids_variables) binder_error(binder, designation->span, ERROR_VARIABLE_UNDER_NOT_OR);
+    if (matcher->forbids_variables) FAIL_AT(binder, designation->span, VARIABLE_UNDER_NOT_OR);
     Local *local = binder_declare(binder, designation->name, designation->span, input->value->type);
     require(matcher, test, (Test){.kind = TEST_ACTION, .code = build_declaration(binder->build, local, input->value)});
 }
@@ -258,13 +258,13 @@ static bool is_list_length(Binder *binder, Type *type, const Member *property) {
 static Input *follow_path(Matcher *matcher, Input *input, const Syntax *path, const Test **test) {
     Binder *binder = matcher->binder;
     if (path->kind != SYNTAX_NAME && path->kind != SYNTAX_MEMBER) {
-        binder_error(binder, path->span, ERROR_PROPERTY_PATTERN_NEEDS_NAME);
+        FAIL_AT(binder, path->span, PROPERTY_PATTERN_NEEDS_NAME);
         return failed_input(matcher);
     }
     if (path->kind == SYNTAX_MEMBER)
         input = require_present(matcher, follow_path(matcher, input, path->as.member.target, test), test);
     Bound *member = access_member(binder, input->value, path, false);
-    if (member->kind == BOUND_METHOD_GROUP) member = binder_error(binder, path->span, ERROR_NO_GETTER, path->name);
+    if (member->kind == BOUND_METHOD_GROUP) member = FAIL_AT(binder, path->span, NO_GETTER, path->name);
     bool is_named_by_member = !is_error(member) && member->kind != BOUND_CONSTANT;
     Input *part = derive(matcher, input, is_named_by_member ? (const void *)member->member : path, member, test);
     part->is_length |= member->kind == BOUND_PROPERTY && is_list_length(binder, input->value->type, member->member);
@@ -278,7 +278,7 @@ static Input *match_recursive(Matcher *matcher, Input *input, const Syntax *patt
         match_var(matcher, input, pattern->as.pattern.designation, test);
         return input;
     }
-    if (type && type->kind == SYNTAX_NULLABLE_TYPE) binder_error(binder, type->span, ERROR_PATTERN_TYPE_NULLABLE);
+    if (type && type->kind == SYNTAX_NULLABLE_TYPE) FAIL_AT(binder, type->span, PATTERN_TYPE_NULLABLE);
     input = type ? narrow(matcher, input, type_without_nullable(binder_type(binder, type)), type->span, test)
                  : require_present(matcher, input, test);
     const Syntax *subpatterns = pattern->as.pattern.positions;
@@ -287,7 +287,7 @@ static Input *match_recursive(Matcher *matcher, Input *input, const Syntax *patt
         match_pattern(matcher, positions[i], syntax_at(subpatterns, i)->as.subpattern.pattern, test);
     SYNTAX_EACH (property, pattern->as.pattern.properties) {
         const Syntax *path = property->as.subpattern.path;
-        if (!path) binder_error(binder, property->span, ERROR_PROPERTY_PATTERN_NEEDS_NAME);
+        if (!path) FAIL_AT(binder, property->span, PROPERTY_PATTERN_NEEDS_NAME);
         match_pattern(matcher, path ? follow_path(matcher, input, path, test) : failed_input(matcher),
                       property->as.subpattern.pattern, test);
     }
@@ -306,7 +306,7 @@ static Input *match_list(Matcher *matcher, Input *input, const Syntax *pattern, 
     input = require_present(matcher, input, test);
     Member *length = is_error(input->value) ? NULL : countable_length(binder, input->value->type);
     if (!length && !is_error(input->value))
-        binder_error(binder, pattern->span, ERROR_NOT_COUNTABLE, type_display(input->value->type));
+        FAIL_AT(binder, pattern->span, NOT_COUNTABLE, type_display(input->value->type));
     if (length)
         require_count(matcher, input, length, slice < count ? TOKEN_GREATER_EQUAL : TOKEN_EQUAL_EQUAL,
                       count - (slice < count), test);
@@ -379,7 +379,7 @@ static Input *match_pattern(Matcher *matcher, Input *input, const Syntax *patter
         return input;
     }
     case SYNTAX_OR_PATTERN: return match_either(matcher, input, pattern, test);
-    case SYNTAX_SLICE_PATTERN: binder_error(binder, pattern->span, ERROR_MISPLACED_SLICE); return failed_input(matcher);
+    case SYNTAX_SLICE_PATTERN: FAIL_AT(binder, pattern->span, MISPLACED_SLICE); return failed_input(matcher);
     default: break;
     }
     if (pattern->kind == SYNTAX_NAME && name_is(pattern->name, "_")) return input;
@@ -394,7 +394,7 @@ static Input *match_pattern(Matcher *matcher, Input *input, const Syntax *patter
 Match match_begin(Binder *binder, Bound *subject) {
     enum { EFFORT = 1000000 };
     Match match = {.setup = build_list(binder->build), .effort_left = EFFORT};
-    if (type_is(subject->type, KNOWN_VOID)) subject = binder_error(binder, subject->span, ERROR_VOID_SUBJECT);
+    if (type_is(subject->type, KNOWN_VOID)) subject = FAIL_AT(binder, subject->span, VOID_SUBJECT);
     if (subject->kind == BOUND_CONSTANT) match.constant = subject;
     match.subject =
         input_of(binder, is_error(subject) ? subject : build_temporary(binder->build, match.setup, subject));

@@ -7,12 +7,12 @@ static Type *caught_type(Binder *binder, const Syntax *clause, const Bound *earl
     Type *type = syntax ? binder_type(binder, syntax) : exception;
     if (!syntax || type->kind == TYPE_ERROR) return type;
     if (!type_is_subtype(type, exception))
-        return binder_error(binder, syntax->span, ERROR_CATCH_NOT_EXCEPTION, type_display(type))->type;
+        return FAIL_AT(binder, syntax->span, CATCH_NOT_EXCEPTION, type_display(type))->type;
     BOUND_EACH (earlier, earlier_clauses) {
         if (earlier->as.catch_clause.filter || earlier->local->type->kind == TYPE_ERROR ||
             !type_is_subtype(type, earlier->local->type))
             continue;
-        binder_error(binder, syntax->span, ERROR_CATCH_UNREACHABLE, type_display(earlier->local->type));
+        FAIL_AT(binder, syntax->span, CATCH_UNREACHABLE, type_display(earlier->local->type));
         break;
     }
     return type;
@@ -54,7 +54,7 @@ Bound *bind_try(Binder *binder, const Syntax *syntax) {
     Bound *catches = node->as.try_statement.catches = build_list(binder->build);
     bool has_caught_all = false;
     SYNTAX_EACH (clause, syntax->as.try_statement.catches) {
-        if (has_caught_all) return binder_error(binder, clause->span, ERROR_CATCH_AFTER_GENERAL);
+        if (has_caught_all) return FAIL_AT(binder, clause->span, CATCH_AFTER_GENERAL);
         has_caught_all = !clause->as.catch_clause.type && !clause->as.catch_clause.filter;
         build_append(binder->build, catches, bind_catch(&whole, clause, catches));
     }
@@ -104,8 +104,7 @@ static Bound *acquire(Binder *binder, const Syntax *locals, int index, bool is_a
     }
     const Syntax *declarator = syntax_at(locals->as.locals.declarators, index);
     Bound *assign = bind_declarator(binder, locals, declarator);
-    Bound *resource =
-        assign ? assign->as.assign.target : binder_error(binder, declarator->span, ERROR_USING_NEEDS_VALUE);
+    Bound *resource = assign ? assign->as.assign.target : FAIL_AT(binder, declarator->span, USING_NEEDS_VALUE);
     if (assign) resource->local->modifiers |= MODIFIER_READONLY;
     Bound *body = acquire(binder, locals, index + 1, is_async, guarded);
     return build_block(build, BUILD_LIST(build, assign, guard(binder, resource, is_async, locals->span, body)));
@@ -152,7 +151,7 @@ Bound *bind_lock(Binder *binder, const Syntax *syntax) {
     Builder *build = binder->build;
     Bound *subject = bind_value(binder, syntax->as.lock.subject);
     if (!is_error(subject) && type_is_value(subject->type))
-        subject = binder_error(binder, subject->span, ERROR_LOCK_NEEDS_REFERENCE, type_display(subject->type));
+        subject = FAIL_AT(binder, subject->span, LOCK_NEEDS_REFERENCE, type_display(subject->type));
     Binder inner = *binder;
     inner.in_lock = true;
     Bound *body = bind_embedded(&inner, syntax->as.lock.body);

@@ -18,8 +18,7 @@ bool can_be_statement(const Syntax *expression) {
 
 Bound *discard_value(Binder *binder, const Syntax *expression, Bound *value) {
     if (value->kind == BOUND_THROW) return convert(binder, value, known(binder, KNOWN_VOID));
-    if (!can_be_statement(expression) && !is_error(value))
-        return binder_error(binder, expression->span, ERROR_NOT_A_STATEMENT);
+    if (!can_be_statement(expression) && !is_error(value)) return FAIL_AT(binder, expression->span, NOT_A_STATEMENT);
     return settle(binder, value);
 }
 

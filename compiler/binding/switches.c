@@ -10,7 +10,7 @@ static Bound *bind_type_test(Binder *binder, Bound *operand, Type *type) {
 
 Bound *bind_is(Binder *binder, const Syntax *syntax) {
     Bound *operand = bind_operand(binder, syntax->as.is.operand);
-    if (is_function(operand)) operand = binder_error(binder, operand->span, ERROR_FUNCTION_TESTED);
+    if (is_function(operand)) operand = FAIL_AT(binder, operand->span, FUNCTION_TESTED);
     operand = settle_or(binder, operand, KNOWN_OBJECT);
     const Syntax *pattern = syntax->as.is.pattern;
 
@@ -27,7 +27,7 @@ Bound *bind_is(Binder *binder, const Syntax *syntax) {
     const Test *test = match_bind(binder, &match, pattern);
     if (!test || is_error(operand)) return binder_failed(binder);
     if (!is_negated && !binder->scope->is_library && !match_is_reachable(&match, test))
-        return binder_error(binder, syntax->span, ERROR_PATTERN_NEVER_MATCHES, type_display(operand->type));
+        return FAIL_AT(binder, syntax->span, PATTERN_NEVER_MATCHES, type_display(operand->type));
     Bound *condition = match_condition(binder, &match, test);
     return build_sequence(binder->build, match.setup, is_negated ? build_not(binder->build, condition) : condition);
 }
@@ -170,14 +170,14 @@ static Label *find_case(Binder *binder, const Cases *cases, const Syntax *value)
             return item.label;
     }
     if (!cases->has_failed)
-        binder_error(binder, binder->build->span, ERROR_NO_SUCH_LABEL,
-                     arena_format(binder->arena, "case %s", source_text(binder->symbols->sources, value->span)));
+        FAIL(binder, NO_SUCH_LABEL,
+             arena_format(binder->arena, "case %s", source_text(binder->symbols->sources, value->span)));
     return NULL;
 }
 
 JumpTarget switch_find_label(Binder *binder, const Syntax *value) {
     const SwitchLabels *labels = binder->switch_labels;
-    if (!value && !labels->default_label) binder_error(binder, binder->build->span, ERROR_NO_SUCH_LABEL, "default");
+    if (!value && !labels->default_label) FAIL(binder, NO_SUCH_LABEL, "default");
     return (JumpTarget){value ? find_case(binder, labels->cases, value) : labels->default_label, labels->finally_depth};
 }
 
@@ -187,7 +187,7 @@ static Label *bind_section_labels(Binder *binder, Cases *cases, SwitchLabels *la
         if (label->as.case_label.pattern)
             add_case(binder, cases, label, start);
         else if (labels->default_label)
-            binder_error(binder, label->span, ERROR_CASE_REPEATED);
+            FAIL_AT(binder, label->span, CASE_REPEATED);
         else
             labels->default_label = start;
     }

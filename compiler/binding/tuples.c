@@ -32,9 +32,9 @@ Bound *bind_tuple(Binder *binder, const Syntax *syntax) {
     TypeList types = {0};
     SYNTAX_EACH (argument, syntax->as.tuple.arguments) {
         Bound *part = bind_operand(binder, argument->as.argument.value);
-        if (type_is(part->type, KNOWN_VOID)) return binder_error(binder, part->span, ERROR_VOID_IN_TUPLE, "void");
+        if (type_is(part->type, KNOWN_VOID)) return FAIL_AT(binder, part->span, VOID_IN_TUPLE, "void");
         if (type_is_ref_struct(part->type))
-            return binder_error(binder, part->span, ERROR_REF_STRUCT_IN_TUPLE, type_display(part->type));
+            return FAIL_AT(binder, part->span, REF_STRUCT_IN_TUPLE, type_display(part->type));
         if (is_error(part)) return part;
         build_append(binder->build, parts, part);
         if (part->type) VECTOR_PUSH(binder->arena, &types, part->type);
@@ -150,8 +150,7 @@ Bound *tuple_compare(Binder *binder, TokenKind token, Bound *left, Bound *right)
     int left_count = tuple_arity(left, type_without_nullable(left->type));
     int right_count = tuple_arity(right, type_without_nullable(right->type));
     if (left_count < 2 || right_count < 2) return NULL;
-    if (left_count != right_count)
-        return binder_error(binder, binder->build->span, ERROR_TUPLE_SIZES_DIFFER, left_count, right_count);
+    if (left_count != right_count) return FAIL(binder, TUPLE_SIZES_DIFFER, left_count, right_count);
     Bound *setup = build_list(binder->build);
     left = evaluate_operand(binder, left, setup);
     right = evaluate_operand(binder, right, setup);

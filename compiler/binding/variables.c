@@ -43,21 +43,25 @@ static const Bound *read_only_part(Binder *binder, const Bound *node) {
 
 bool variable_is_read_only(Binder *binder, const Bound *node) { return read_only_part(binder, node) != NULL; }
 
-static Bound *report_read_only(Binder *binder, const Bound *node, const Bound *part, bool is_ref) {
-    if (part->kind == BOUND_FIELD && !part->member->ref) {
-        static const DiagnosticKind errors[2][2][2] = {
-            {{ERROR_READONLY_FIELD_ASSIGNED, ERROR_READONLY_FIELD_PASSED},
-             {ERROR_READONLY_STATIC_ASSIGNED, ERROR_READONLY_STATIC_PASSED}},
-            {{ERROR_READONLY_FIELD_PART_ASSIGNED, ERROR_READONLY_FIELD_PART_PASSED},
-             {ERROR_READONLY_STATIC_PART_ASSIGNED, ERROR_READONLY_STATIC_PART_PASSED}},
-        };
-        return binder_error(binder, node->span, errors[part != node][member_is_static(part->member)][is_ref],
-                            member_display(part->member));
-    }
-    if (is_this(part)) return binder_error(binder, node->span, is_ref ? ERROR_THIS_PASSED : ERROR_THIS_ASSIGNED);
-    static const DiagnosticKind errors[2][2] = {{ERROR_READONLY_REF_ASSIGNED, ERROR_READONLY_REF_PASSED},
-                                                {ERROR_READONLY_REF_PART_ASSIGNED, ERROR_READONLY_REF_PART_PASSED}};
-    return binder_error(binder, node->span, errors[part != node][is_ref]);
+typedef struct {
+    DiagnosticKind assigned, passed, returned;
+} Refusals;
+
+#define REFUSALS(what) ((Refusals){ERROR_##what##_ASSIGNED, ERROR_##what##_PASSED, ERROR_##what##_RETURNED})
+
+static Refusals refusals_for(const Bound *part, bool is_whole) {
+    if (is_this(part)) return (Refusals){ERROR_THIS_ASSIGNED, ERROR_THIS_PASSED, ERROR_THIS_PASSED};
+    if (part->kind != BOUND_FIELD || part->member->ref)
+        return is_whole ? REFUSALS(READONLY_REF) : REFUSALS(READONLY_REF_PART);
+    if (member_is_static(part->member)) return is_whole ? REFUSALS(READONLY_STATIC) : REFUSALS(READONLY_STATIC_PART);
+    return is_whole ? REFUSALS(READONLY_FIELD) : REFUSALS(READONLY_FIELD_PART);
+}
+
+static Bound *report_read_only(Binder *binder, const Bound *node, const Bound *part, VariableUse use) {
+    Refusals refusals = refusals_for(part, part == node);
+    DiagnosticKind kind = use == USE_REF ? refusals.passed : refusals.assigned;
+    if (use == USE_RETURN) kind = refusals.returned;
+    return binder_error(binder, node->span, kind, part->kind == BOUND_FIELD ? member_display(part->member) : "");
 }
 
 // The outermost struct that holds this variable in its fields, or else the variable itself.
@@ -81,13 +85,14 @@ static Bound *report_value(Binder *binder, const Bound *node, const Bound *stora
                     variable_is_read_only(binder, storage->as.copy.variable);
     if (protects) return require_variable(binder, storage->as.copy.variable, use);
     if (storage != node && (storage->kind == BOUND_CALL || storage->kind == BOUND_PROPERTY))
-        return binder_error(binder, storage->span, ERROR_RETURNED_STRUCT_MODIFIED, member_display(storage->member));
+        return FAIL_AT(binder, storage->span, RETURNED_STRUCT_MODIFIED, member_display(storage->member));
     if (storage != node && storage->kind == BOUND_CONVERT)
-        return binder_error(binder, storage->span, ERROR_UNBOXED_STRUCT_MODIFIED);
+        return FAIL_AT(binder, storage->span, UNBOXED_STRUCT_MODIFIED);
     static const DiagnosticKind errors[] = {[USE_ASSIGN] = ERROR_NOT_ASSIGNABLE,
                                             [USE_INCREMENT] = ERROR_NOT_INCREMENTABLE,
                                             [USE_REF] = ERROR_NOT_A_VARIABLE,
-                                            [USE_READ_ONLY_REF] = ERROR_NOT_REFERABLE};
+                                            [USE_READ_ONLY_REF] = ERROR_NOT_REFERABLE,
+                                            [USE_RETURN] = ERROR_NOT_REFERABLE};
     return binder_error(binder, node->span, errors[use]);
 }
 
@@ -96,31 +101,29 @@ static Bound *require_mutable(Binder *binder, Bound *node, const Bound *variable
     const Bound *storage = storage_of(variable);
     if (!is_storage(storage)) return report_value(binder, node, storage, use);
     if (use == USE_READ_ONLY_REF) return node;
-    bool is_ref = use == USE_REF;
-    if (is_this(node) && !type_is_value(node->type))
-        return binder_error(binder, node->span, is_ref ? ERROR_THIS_PASSED : ERROR_THIS_ASSIGNED);
+    bool is_ref = use == USE_REF || use == USE_RETURN;
+    if (is_this(node) && !type_is_value(node->type)) return report_read_only(binder, node, node, use);
     if (storage->kind == BOUND_LOCAL && (storage->local->modifiers & MODIFIER_READONLY) && !storage->local->ref) {
         if (storage->local->kind == LOCAL_PARAMETER)
-            return binder_error(binder, node->span, ERROR_RANGE_VARIABLE_ASSIGNED, storage->local->name);
+            return FAIL_AT(binder, node->span, RANGE_VARIABLE_ASSIGNED, storage->local->name);
         static const DiagnosticKind errors[2][2] = {{ERROR_FIXED_LOCAL_ASSIGNED, ERROR_FIXED_LOCAL_PASSED},
                                                     {ERROR_FIXED_LOCAL_PART_ASSIGNED, ERROR_FIXED_LOCAL_PART_PASSED}};
         return binder_error(binder, node->span, errors[storage != node][is_ref], storage->local->name);
     }
     const Bound *part = read_only_part(binder, variable);
-    return part ? report_read_only(binder, node, part, is_ref) : node;
+    return part ? report_read_only(binder, node, part, use) : node;
 }
 
 // Repointing a ref field changes the struct that holds it, whatever may be done to the variable that it refers to.
 Bound *require_repointable(Binder *binder, Bound *node) {
     bool is_local = node->kind == BOUND_LOCAL && node->local->kind != LOCAL_THIS && node->local->ref;
     if (is_local && (node->local->modifiers & MODIFIER_READONLY))
-        return binder_error(binder, node->span, ERROR_FIXED_LOCAL_ASSIGNED, node->local->name);
+        return FAIL_AT(binder, node->span, FIXED_LOCAL_ASSIGNED, node->local->name);
     if (is_local || is_error(node)) return node;
-    if (node->kind != BOUND_FIELD || !node->member->ref)
-        return binder_error(binder, node->span, ERROR_NOT_A_REF_VARIABLE);
+    if (node->kind != BOUND_FIELD || !node->member->ref) return FAIL_AT(binder, node->span, NOT_A_REF_VARIABLE);
     Bound *holder = node->as.field.receiver;
     if (member_has(node->member, MODIFIER_READONLY) && !is_initializing(binder, node->member, holder))
-        return binder_error(binder, node->span, ERROR_READONLY_FIELD_ASSIGNED, member_display(node->member));
+        return FAIL_AT(binder, node->span, READONLY_FIELD_ASSIGNED, member_display(node->member));
     return require_mutable(binder, node, holder, USE_ASSIGN);
 }
 
@@ -141,13 +144,13 @@ static Bound *require_setter(Binder *binder, Bound *node, VariableUse use) {
         Member *field = member_backing_field(property);
         if (receiver && receiver->kind == BOUND_COPY) receiver = receiver->as.copy.variable;
         if (field && is_initializing(binder, property, receiver)) return build_field(binder->build, receiver, field);
-        return binder_error(binder, node->span, ERROR_NO_SETTER, member_display(property));
+        return FAIL_AT(binder, node->span, NO_SETTER, member_display(property));
     }
     Binder through = binder_through(binder, receiver);
     if (!binder_can_access(&through, setter, receiver ? receiver->type : NULL))
-        return binder_error(binder, node->span, ERROR_SETTER_INACCESSIBLE, member_display(property));
+        return FAIL_AT(binder, node->span, SETTER_INACCESSIBLE, member_display(property));
     if (setter->is_init_only && !may_call_init(binder, receiver))
-        return binder_error(binder, node->span, ERROR_INIT_ONLY_ASSIGNED, member_display(property));
+        return FAIL_AT(binder, node->span, INIT_ONLY_ASSIGNED, member_display(property));
     bool changes_struct = receiver && receiver->kind != BOUND_TYPE && type_is_value(receiver->type) &&
                           !member_has(setter, MODIFIER_READONLY);
     return changes_struct ? require_mutable(binder, node, receiver, use) : node;
@@ -160,7 +163,7 @@ Bound *require_variable(Binder *binder, Bound *node, VariableUse use) {
         return is_error(property) ? property : node;
     }
     if (node->kind == BOUND_METHOD_GROUP)
-        return binder_error(binder, node->span, ERROR_METHOD_GROUP_ASSIGNED, node->pending->name);
+        return FAIL_AT(binder, node->span, METHOD_GROUP_ASSIGNED, node->pending->name);
     node = require_value(binder, node);
     return is_error(node) ? node : require_mutable(binder, node, node, use);
 }
@@ -169,7 +172,7 @@ Bound *reference_to(Binder *binder, Bound *variable, Type *type, RefKind ref) {
     variable = require_variable(binder, variable, ref == REF_READONLY ? USE_READ_ONLY_REF : USE_REF);
     if (is_error(variable) || (type && type->kind == TYPE_ERROR)) return binder_failed(binder);
     if (type && !type_same(type, variable->type))
-        return binder_error(binder, variable->span, ERROR_REFERENCE_OF_OTHER_TYPE, type_display(type));
+        return FAIL_AT(binder, variable->span, REFERENCE_OF_OTHER_TYPE, type_display(type));
     return argument_pass(binder, variable, &(Parameter){.type = variable->type, .ref = ref});
 }
 

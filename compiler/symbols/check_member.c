@@ -155,13 +155,8 @@ static void check_field(Check *check) {
         REJECT(check, member_has(field, MODIFIER_READONLY), VOLATILE_ALSO_READONLY);
         REJECT_TYPE(check, !is_read_atomically(type), VOLATILE_TYPE_INVALID, type);
     }
-    if (member_has(field, MODIFIER_CONST)) {
-        bool has_literals = type_is_primitive(type) || type_is(type, KNOWN_DECIMAL);
+    if (member_has(field, MODIFIER_CONST)) // The binder checks its type and its value.
         REJECT(check, field->links->declaration->modifiers & MODIFIER_STATIC, CONSTANT_MARKED_STATIC);
-        REJECT_TYPE(check, type->kind == TYPE_PARAMETER || (type->kind == TYPE_STRUCT && !has_literals),
-                    CONSTANT_FIELD_TYPE_INVALID, type);
-        REJECT(check, !member_initializer(field), CONSTANT_FIELD_WITHOUT_VALUE);
-    }
     check_required(check, field);
 }
 

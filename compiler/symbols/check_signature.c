@@ -54,9 +54,9 @@ static bool confines(Placement placement, const TypeDefinition *type) {
 
 static bool is_hidden_from_users(Type *part, void *context) {
     for (const TypeDefinition *type = part->definition; type; type = type->outer) {
-        bool is_confined = definition_has(type, MODIFIER_PUBLIC);
+        if (definition_has(type, MODIFIER_PUBLIC)) continue;
         Placement placement = *(Placement *)context;
-        while (!is_confined && !(is_confined = confines(placement, type))) {
+        while (!confines(placement, type)) {
             if (!placement.container) return true;
             placement = (Placement){placement.container->modifiers, placement.container->outer};
         }
