@@ -12,7 +12,7 @@ typedef struct ArenaBlock {
 } ArenaBlock;
 
 // Page faults would be a third of a short script's time, so an arena that proves to be large asks for huge pages.
-static void add_block(Arena *arena, size_t least_size) {
+void arena_add_block(Arena *arena, size_t least_size) {
     size_t size = arena->blocks ? 2 * arena->blocks->size : FIRST_BLOCK_SIZE;
     bool is_large = size > LARGEST_SMALL_BLOCK;
     if (is_large) size = align_up(sizeof(ArenaBlock) + least_size, HUGE_PAGE_SIZE) - sizeof(ArenaBlock);
@@ -22,14 +22,6 @@ static void add_block(Arena *arena, size_t least_size) {
     if (is_large) madvise(block, total, MADV_HUGEPAGE);
     *block = (ArenaBlock){.older = arena->blocks, .size = size};
     *arena = (Arena){.blocks = block, .next = block->bytes, .limit = block->bytes + size};
-}
-
-void *arena_allocate(Arena *arena, size_t size) {
-    size = align_up(size, 8);
-    if (UNLIKELY(!arena->next || size > (size_t)(arena->limit - arena->next))) add_block(arena, size);
-    void *memory = arena->next;
-    arena->next += size;
-    return memset(memory, 0, size);
 }
 
 void *arena_copy(Arena *arena, const void *bytes, size_t size) {

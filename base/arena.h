@@ -14,8 +14,17 @@ typedef struct {
 #define ARENA_NEW(arena, Type) ((Type *)arena_allocate((arena), sizeof(Type)))
 #define ARENA_ARRAY(arena, Type, count) ((Type *)arena_allocate((arena), sizeof(Type) * (size_t)(count)))
 
+void arena_add_block(Arena *arena, size_t least_size);
+
 // Returns zeroed memory, aligned to 8.
-void *arena_allocate(Arena *arena, size_t size);
+static inline void *arena_allocate(Arena *arena, size_t size) {
+    size = align_up(size, 8);
+    if (UNLIKELY(size >= (uintptr_t)arena->limit - (uintptr_t)arena->next)) arena_add_block(arena, size);
+    void *memory = arena->next;
+    arena->next += size;
+    return memset(memory, 0, size);
+}
+
 void *arena_copy(Arena *arena, const void *bytes, size_t size);
 char *arena_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
 char *arena_format_list(Arena *arena, const char *format, va_list arguments);

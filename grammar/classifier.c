@@ -464,7 +464,7 @@ static void step_at_declaration(Classifier *classifier) {
 }
 
 void classifier_run(Arena *scratch, Token *tokens, int count) {
-    bool has_members = tokens->kind == TOKEN_GOAL_MEMBERS || tokens->kind == TOKEN_GOAL_TYPE_HEADER;
+    bool has_members = tokens->kind == TOKEN_GOAL_MEMBERS;
     Classifier classifier = {.scratch = scratch,
                              .tokens = tokens,
                              .next = tokens + 1,

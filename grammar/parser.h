@@ -9,7 +9,6 @@ typedef enum {
     PARSE_UNIT,    // A file: a UNIT.
     PARSE_ENTRY,   // A REPL entry: a UNIT with usings, types and statements in any order, whose last `;` is optional.
     PARSE_MEMBERS, // What stands between a class's braces: a list.
-    PARSE_TYPE_HEADER, // A type declaration up to, and without, its opening brace: a TYPE with no members.
 } ParseGoal;
 
 typedef struct {

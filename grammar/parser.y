@@ -26,7 +26,7 @@
 }
 
 %code {
-static_assert((int)BISON_GOAL_TYPE_HEADER == (int)TOKEN_GOAL_TYPE_HEADER, "both are numbered from tokens.def");
+static_assert((int)BISON_GOAL_MEMBERS == (int)TOKEN_GOAL_MEMBERS, "both are numbered from tokens.def");
 
 // A level of the tree takes at most this many entries of the stack.
 #define YYMAXDEPTH (8 * SYNTAX_DEPTH_LIMIT)
@@ -104,10 +104,6 @@ goal:
   | "entry:" file                { stream->result = syntax_unit(parser, $file, true); }
   | "entry:" file "end of entry" { stream->result = syntax_unit(parser, $file, true); }
   | "members:" members           { stream->result = $members; }
-  | "header:" type_header        { stream->result = $type_header; }
-  | "header:" prefix type_header { stream->result = syntax_prefixed(parser, $prefix, $type_header); }
-  | "header:" enum_head          { stream->result = $enum_head; }
-  | "header:" prefix enum_head   { stream->result = syntax_prefixed(parser, $prefix, $enum_head); }
   ;
 
 end: ";" | "end of entry" ;

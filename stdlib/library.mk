@@ -1,4 +1,4 @@
-# Embeds the library in the binary, with the index that lets it be parsed a member at a time.
+# Embeds the library in the binary, with the index that lets it be loaded a member at a time.
 
 -include stdlib/templates.mk
 

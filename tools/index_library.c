@@ -2,6 +2,7 @@
 //
 //     index_library FILE... > library.c
 #include "compiler/symbols/library_index.h"
+#include "grammar/packing.h"
 #include "grammar/parser.h"
 
 #include <errno.h>
@@ -35,6 +36,7 @@ typedef struct {
     Diagnostics diagnostics;
     Map spelling_offsets;
     VECTOR(char) spellings;
+    PackedBytes syntax;
     VECTOR(Node *) nodes;
     VECTOR(LibraryFile) files;
     VECTOR(LibraryTypeParameter) type_parameters;
@@ -88,6 +90,12 @@ static LibraryName spelling_of(Indexer *indexer, Name name) {
     return (LibraryName)offset;
 }
 
+static LibraryExcerpt excerpt_of(Indexer *indexer, uint32_t file, const Syntax *syntax) {
+    LibraryExcerpt excerpt = {file, (uint32_t)indexer->syntax.count};
+    syntax_pack(&indexer->arena, indexer->sources.files.items[file], syntax, &indexer->syntax);
+    return excerpt;
+}
+
 static void read_file(Indexer *indexer, Node *root, const char *path) {
     const Source *source = source_read(&indexer->sources, path);
     if (!source) {
@@ -100,8 +108,9 @@ static void read_file(Indexer *indexer, Node *root, const char *path) {
     Parser parser = {.arena = &indexer->arena, .names = &indexer->names, .diagnostics = &indexer->diagnostics};
     const Syntax *unit = parser_parse(&parser, PARSE_UNIT, source, 0, source->length);
     if (unit) {
-        SYNTAX_EACH (directive, unit->as.unit.usings) file.usings_end = directive->span.end - source->base;
-        enter_members(indexer, root, unit->as.unit.members, (uint32_t)indexer->files.count);
+        uint32_t number = (uint32_t)indexer->files.count;
+        if (syntax_count(unit->as.unit.usings)) file.usings = excerpt_of(indexer, number, unit->as.unit.usings).start;
+        enter_members(indexer, root, unit->as.unit.members, number);
     }
     VECTOR_PUSH(&indexer->arena, &indexer->files, file);
 }
@@ -141,17 +150,11 @@ static KnownType known_type(const Node *node) {
     return KNOWN_NONE;
 }
 
-static LibraryExcerpt excerpt_of(const Indexer *indexer, uint32_t file, Span span) {
-    uint32_t base = indexer->sources.files.items[file]->base;
-    return (LibraryExcerpt){file, span.start - base, span.end - base};
-}
-
-// Up to the opening brace, which is the first after the name that is not in a comment.
-static LibraryExcerpt header_of(const Indexer *indexer, Part part) {
-    LibraryExcerpt header = excerpt_of(indexer, part.file, span_join(part.syntax->span, part.syntax->name_span));
-    const char *text = indexer->sources.files.items[part.file]->text;
-    while (text[header.end] != '{' && text[header.end] != ';')
-        header.end += text[header.end] == '/' ? (uint32_t)strcspn(text + header.end, "\n") : 1;
+// The type without its members, which are packed one by one.
+static const Syntax *header_of(Indexer *indexer, const Syntax *type) {
+    size_t size = offsetof(Syntax, as) + sizeof type->as.type;
+    Syntax *header = arena_copy(&indexer->arena, type, size);
+    header->as.type.members = NULL;
     return header;
 }
 
@@ -186,7 +189,7 @@ static void index_members(Indexer *indexer, Node *type, Part part) {
         if (type->row.is_whole) continue;
         add_member_lookups(indexer, type, member, (uint32_t)indexer->declarations.count);
         VECTOR_PUSH(&indexer->arena, &indexer->declarations,
-                    (LibraryDeclaration){excerpt_of(indexer, part.file, member->span), traits});
+                    (LibraryDeclaration){excerpt_of(indexer, part.file, member), traits});
         type->row.declarations.count++;
     }
 }
@@ -210,7 +213,7 @@ static void index_type(Indexer *indexer, Node *type) {
     row->declarations.first = (uint32_t)indexer->declarations.count;
     VECTOR_EACH (part, type->parts) {
         VECTOR_PUSH(&indexer->arena, &indexer->parts,
-                    row->is_whole ? excerpt_of(indexer, part.file, part.syntax->span) : header_of(indexer, part));
+                    excerpt_of(indexer, part.file, row->is_whole ? part.syntax : header_of(indexer, part.syntax)));
         index_members(indexer, type, part);
     }
 }
@@ -235,7 +238,7 @@ static void write_string(const char *text, size_t length) {
             printf("\\%03o", *byte);
         else
             putchar(*byte);
-        if (*byte == '\n' || !*byte) printf("\"\n\"");
+        if (*byte == '\n') printf("\"\n\"");
     }
     puts("\"");
 }
@@ -251,19 +254,21 @@ static void write_node(const LibraryNode *node) {
 static void write_index(const Indexer *indexer) {
     puts("#include \"compiler/symbols/library_index.h\"\nconst char library_text[] =");
     VECTOR_EACH (source, indexer->sources.files) write_string(source->text, source->length + 1);
+    puts(";\nconst char library_syntax[] =");
+    write_string((const char *)indexer->syntax.items, (size_t)indexer->syntax.count);
     puts(";\nconst char library_spellings[] =");
     write_string(indexer->spellings.items, (size_t)indexer->spellings.count);
     puts(";\nconst LibraryFile library_files[] = {");
-    VECTOR_EACH (row, indexer->files) printf("{%u, %u, %u, %u},\n", row.path, row.text, row.length, row.usings_end);
+    VECTOR_EACH (row, indexer->files) printf("{%u, %u, %u, %u},\n", row.path, row.text, row.length, row.usings);
     puts("};\nconst LibraryNode library_nodes[] = {");
     VECTOR_EACH (node, indexer->nodes) write_node(&node->row);
     puts("};\nconst LibraryTypeParameter library_type_parameters[] = {");
     VECTOR_EACH (row, indexer->type_parameters) printf("{%u, %ju},\n", row.name, (uintmax_t)row.variance);
     puts("};\nconst LibraryExcerpt library_parts[] = {");
-    VECTOR_EACH (row, indexer->parts) printf("{%u, %u, %u},\n", row.file, row.start, row.end);
+    VECTOR_EACH (row, indexer->parts) printf("{%u, %u},\n", row.file, row.start);
     puts("};\nconst LibraryDeclaration library_declarations[] = {");
     VECTOR_EACH (row, indexer->declarations)
-        printf("{{%u, %u, %u}, %u},\n", row.excerpt.file, row.excerpt.start, row.excerpt.end, row.traits);
+        printf("{{%u, %u}, %u},\n", row.excerpt.file, row.excerpt.start, row.traits);
     puts("};\nconst LibraryLookup library_lookups[] = {");
     VECTOR_EACH (row, indexer->lookups) printf("{%u, %u},\n", row.name, row.target);
     printf("};\nconst uint32_t library_node_count = %d;\n", indexer->nodes.count);
@@ -272,7 +277,8 @@ static void write_index(const Indexer *indexer) {
 int main(int argument_count, char **arguments) {
     Indexer indexer = {0};
     indexer.names.arena = indexer.sources.arena = indexer.diagnostics.arena = &indexer.arena;
-    VECTOR_PUSH(&indexer.arena, &indexer.spellings, '\0'); // No spelling is at offset 0, which stands for "not yet".
+    VECTOR_PUSH(&indexer.arena, &indexer.spellings, '\0'); // Offset 0 stands for "none", in both.
+    VECTOR_PUSH(&indexer.arena, &indexer.syntax, 0);
     Node root = {.name = "", .arity = -1};
     for (int i = 1; i < argument_count; i++) read_file(&indexer, &root, arguments[i]);
     diagnostics_print(&indexer.diagnostics, &indexer.sources, stderr);

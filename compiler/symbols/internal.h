@@ -120,7 +120,7 @@ typedef struct {
 // The using directives of a file or a namespace body.
 typedef struct Imports {
     SyntaxList directives;
-    const LibraryFile *unparsed; // A library file whose directives no lookup has needed yet.
+    const LibraryFile *packed; // A library file whose directives no lookup has needed yet.
     bool is_resolved;
     bool has_unknown; // A directive was in error, so it might have brought in any name.
     Map aliases;      // name -> Alias

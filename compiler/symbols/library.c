@@ -1,7 +1,7 @@
-// Loads the library from its index. Naming a type parses nothing, asking for its bases parses its header,
-// and looking a name up in it parses the members that have that name.
+// Loads the library from its index. Naming a type unpacks nothing, asking for its bases unpacks its header,
+// and looking a name up in it unpacks the members that have that name.
 #include "compiler/symbols/internal.h"
-#include "grammar/parser.h"
+#include "grammar/packing.h"
 
 static const char *spelling(LibraryName name) { return library_spellings + name; }
 
@@ -10,8 +10,10 @@ static uint32_t search(const void *table, size_t row_size, LibraryRows rows, con
     while (rows.count) {
         uint32_t half = rows.count / 2;
         const LibraryName *middle = (const void *)((const char *)table + (rows.first + half) * row_size);
-        rows = strcmp(spelling(*middle), name) < 0 ? (LibraryRows){rows.first + half + 1, rows.count - half - 1}
-                                                   : (LibraryRows){rows.first, half};
+        const char *text = spelling(*middle);
+        int order = *text != *name ? (uint8_t)*text - (uint8_t)*name : strcmp(text, name);
+        rows =
+            order < 0 ? (LibraryRows){rows.first + half + 1, rows.count - half - 1} : (LibraryRows){rows.first, half};
     }
     return rows.first;
 }
@@ -79,8 +81,7 @@ Type *type_helper(Symbols *symbols, const char *name) {
     return type_library(symbols, "System.Runtime.CompilerServices", name, 0);
 }
 
-// The build has parsed the same text, so this cannot fail.
-static const Syntax *parse(Symbols *symbols, ParseGoal goal, LibraryExcerpt excerpt) {
+static const Syntax *unpack(Symbols *symbols, LibraryExcerpt excerpt) {
     const LibraryFile *file = &library_files[excerpt.file];
     Source *source = map_get(&symbols->tables->loaded, file, NULL);
     if (!source) {
@@ -88,24 +89,20 @@ static const Syntax *parse(Symbols *symbols, ParseGoal goal, LibraryExcerpt exce
         source->is_library = true;
         map_put(symbols->arena, &symbols->tables->loaded, file, NULL, source);
     }
-    Parser parser = {.arena = symbols->arena, .names = symbols->names, .diagnostics = symbols->diagnostics};
-    const Syntax *syntax = parser_parse(&parser, goal, source, excerpt.start, excerpt.end);
-    if (!syntax) UNREACHABLE();
-    return goal == PARSE_MEMBERS ? syntax_at(syntax, 0) : syntax;
+    return syntax_unpack(symbols->names, source, (const uint8_t *)library_syntax + excerpt.start);
 }
 
 const Syntax *library_usings(Symbols *symbols, const LibraryFile *file) {
-    LibraryExcerpt excerpt = {(uint32_t)(file - library_files), 0, file->usings_end};
-    return parse(symbols, PARSE_UNIT, excerpt)->as.unit.usings;
+    return unpack(symbols, (LibraryExcerpt){(uint32_t)(file - library_files), file->usings});
 }
 
 // The scope inside a namespace or a type, in one file. All the files with no usings of their own share theirs.
 static const Scope *scope_inside(Symbols *symbols, const LibraryNode *node, const LibraryFile *file) {
-    const void *key = file->usings_end ? (const void *)file : library_text;
+    const void *key = file->usings ? (const void *)file : library_text;
     const Scope *scope = map_get(&symbols->tables->loaded, node, key);
     if (scope) return scope;
     if (node == library_nodes) {
-        scope = scope_of_file(symbols, NULL, (Imports){.unparsed = file->usings_end ? file : NULL});
+        scope = scope_of_file(symbols, NULL, (Imports){.packed = file->usings ? file : NULL});
     } else {
         const Scope *outer = scope_inside(symbols, &library_nodes[node->outer], file);
         scope = node->is_namespace ? scope_of_namespace(outer, library_namespace(symbols, node))
@@ -122,7 +119,7 @@ TypePartList type_parts(Type *type) {
     TypeDetails *details = type->definition->details;
     if (details->parts.count || !details->node) return details->parts;
     LIBRARY_EACH(excerpt, library_parts, details->node->parts) {
-        TypePart part = {parse(type->symbols, details->node->is_whole ? PARSE_MEMBERS : PARSE_TYPE_HEADER, *excerpt),
+        TypePart part = {unpack(type->symbols, *excerpt),
                          scope_inside(type->symbols, details->node, &library_files[excerpt->file])};
         VECTOR_PUSH(type->symbols->arena, &details->parts, part);
     }
@@ -137,7 +134,7 @@ static const MemberList *load_declaration(TypeDefinition *definition, const Libr
     members = ARENA_NEW(symbols->arena, MemberList);
     map_put(symbols->arena, &symbols->tables->loaded, declaration, NULL, members);
     const Scope *scope = scope_inside(symbols, definition->details->node, &library_files[declaration->excerpt.file]);
-    member_declare(scope, parse(symbols, PARSE_MEMBERS, declaration->excerpt), members);
+    member_declare(scope, unpack(symbols, declaration->excerpt), members);
     return members;
 }
 

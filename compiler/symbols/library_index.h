@@ -1,4 +1,5 @@
-// The library as it is embedded in the binary: its text, and an index that `tools/index_library.c` makes of it.
+// The library as it is embedded in the binary: its text, for traces, and the packed syntax and the index that
+// `tools/index_library.c` makes of it.
 // The tables refer to each other by number, so they need no relocation, and cost nothing until they are read.
 //
 //     node (a namespace or a type) -+- children: nodes, by name and then arity
@@ -15,15 +16,16 @@ typedef struct {
     uint32_t first, count;
 } LibraryRows;
 
-// Bytes of one file.
+// A tree from one file.
 typedef struct {
-    uint32_t file, start, end;
+    uint32_t file;
+    uint32_t start; // In `library_syntax`.
 } LibraryExcerpt;
 
 typedef struct {
     LibraryName path;
     uint32_t text, length; // In `library_text`.
-    uint32_t usings_end;   // The file's using directives end here; 0 if it has none.
+    uint32_t usings;       // In `library_syntax`; 0 if it has none.
 } LibraryFile;
 
 typedef struct {
@@ -53,7 +55,7 @@ typedef struct {
     uint32_t target; // A declaration, or a node.
 } LibraryLookup;
 
-extern const char library_text[], library_spellings[];
+extern const char library_text[], library_syntax[], library_spellings[];
 extern const LibraryFile library_files[];
 extern const LibraryNode library_nodes[]; // The first is the global namespace.
 extern const LibraryTypeParameter library_type_parameters[];

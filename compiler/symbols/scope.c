@@ -209,7 +209,7 @@ static Imports *scope_imports(const Scope *scope) {
     Imports *imports = scope->imports;
     if (imports->is_resolved) return imports;
     imports->is_resolved = true;
-    const Syntax *parsed = imports->unparsed ? library_usings(scope->symbols, imports->unparsed) : NULL;
+    const Syntax *parsed = imports->packed ? library_usings(scope->symbols, imports->packed) : NULL;
     SYNTAX_EACH (directive, parsed) VECTOR_PUSH(scope->symbols->arena, &imports->directives, directive);
     VECTOR_EACH (directive, imports->directives) add_directive(scope, directive);
     return imports;
