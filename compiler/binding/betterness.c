@@ -3,12 +3,12 @@
 
 static int prefer(bool first, bool second) { return (int)first - (int)second; }
 
-void tally_add(Tally *tally, int preference) {
+void preferences_add(Preferences *tally, int preference) {
     tally->is_better |= preference > 0;
     tally->is_worse |= preference < 0;
 }
 
-int tally_result(Tally tally) { return prefer(tally.is_better, tally.is_worse); }
+int preferences_result(Preferences tally) { return prefer(tally.is_better, tally.is_worse); }
 
 static bool is_signed_beside_unsigned(Type *a, Type *b) {
     a = type_without_nullable(a);
@@ -51,9 +51,9 @@ static int better_collection(Binder *binder, const Bound *items, Type *a, Type *
     Type *element_b = collection_element_type(binder, b);
     if (!element_a || !element_b) return 0;
     if (type_same(element_a, element_b)) return better_collection_kind(binder, a, b);
-    Tally tally = {0};
-    BOUND_EACH (item, items) tally_add(&tally, better_conversion(binder, item, element_a, element_b));
-    return tally_result(tally);
+    Preferences tally = {0};
+    BOUND_EACH (item, items) preferences_add(&tally, better_conversion(binder, item, element_a, element_b));
+    return preferences_result(tally);
 }
 
 static bool matches_exactly(Binder *binder, Bound *value, Type *type) {
@@ -91,20 +91,20 @@ static int more_specific(Type *a, Type *b) {
     if (a->kind == TYPE_PARAMETER || b->kind == TYPE_PARAMETER)
         return prefer(a->kind != TYPE_PARAMETER, b->kind != TYPE_PARAMETER);
     if (a->kind == TYPE_ARRAY && b->kind == TYPE_ARRAY) return more_specific(a->element, b->element);
-    Tally tally = {0};
+    Preferences tally = {0};
     for (int i = 0; a->definition == b->definition && i < a->arguments.count; i++)
-        tally_add(&tally, more_specific(a->arguments.items[i], b->arguments.items[i]));
-    return tally_result(tally);
+        preferences_add(&tally, more_specific(a->arguments.items[i], b->arguments.items[i]));
+    return preferences_result(tally);
 }
 
 static int break_tie(Binder *binder, const CallSite *site, const Candidate *a, const Candidate *b) {
-    Tally specific = {0};
-    Tally by_value = {0};
+    Preferences specific = {0};
+    Preferences by_value = {0};
     for (int i = 0; i < site->arguments.count; i++) {
-        tally_add(&specific, more_specific(candidate_parameter_type(binder, a, a->member->definition, i),
-                                           candidate_parameter_type(binder, b, b->member->definition, i)));
-        tally_add(&by_value, prefer(!a->member->parameters.items[a->parameter_of[i]].ref,
-                                    !b->member->parameters.items[b->parameter_of[i]].ref));
+        preferences_add(&specific, more_specific(candidate_parameter_type(binder, a, a->member->definition, i),
+                                                 candidate_parameter_type(binder, b, b->member->definition, i)));
+        preferences_add(&by_value, prefer(!a->member->parameters.items[a->parameter_of[i]].ref,
+                                          !b->member->parameters.items[b->parameter_of[i]].ref));
     }
     int count_a = a->member->parameters.count;
     int count_b = b->member->parameters.count;
@@ -114,8 +114,8 @@ static int break_tie(Binder *binder, const CallSite *site, const Candidate *a, c
         prefer(!a->is_expanded, !b->is_expanded),
         are_expanded ? prefer(count_a > count_b, count_b > count_a) : 0,
         prefer(!a->uses_defaults, !b->uses_defaults),
-        tally_result(specific),
-        tally_result(by_value),
+        preferences_result(specific),
+        preferences_result(by_value),
     };
     for (int i = 0; i < COUNT_OF(rules); i++)
         if (rules[i]) return rules[i];
@@ -125,14 +125,14 @@ static int break_tie(Binder *binder, const CallSite *site, const Candidate *a, c
 }
 
 int better_candidate(Binder *binder, const CallSite *site, const Candidate *a, const Candidate *b) {
-    Tally tally = {0};
+    Preferences tally = {0};
     bool types_agree = true;
     VECTOR_EACH (argument, site->arguments) {
         Type *type_a = candidate_parameter_type(binder, a, a->member, argument_index);
         Type *type_b = candidate_parameter_type(binder, b, b->member, argument_index);
         types_agree &= type_same(type_a, type_b);
-        if (!argument.ref) tally_add(&tally, better_conversion(binder, argument.value, type_a, type_b));
+        if (!argument.ref) preferences_add(&tally, better_conversion(binder, argument.value, type_a, type_b));
     }
-    if (tally.is_better || tally.is_worse) return tally_result(tally);
+    if (tally.is_better || tally.is_worse) return preferences_result(tally);
     return types_agree ? break_tie(binder, site, a, b) : prefer(!a->uses_defaults, !b->uses_defaults);
 }

@@ -118,7 +118,7 @@ typedef struct Pending {
 // ---- binder.c: contexts, errors and local names ----
 
 Binder binder_for(Member *member, const Scope *scope, BoundFunction *function);
-Binder binder_enter_function(const Binder *binder, BoundFunction *function); // Declares its parameters.
+Binder binder_enter_function(const Binder *outer, BoundFunction *function); // Declares its parameters.
 Binder binder_enter_scope(const Binder *binder);      // With variables of its own, for `binder_block` to hold.
 Binder binder_enter_name_scope(const Binder *binder); // Only names are its own; variables live in the enclosing scope.
 Binder binder_quiet(const Binder *binder);            // Its errors go nowhere.
@@ -323,11 +323,11 @@ Type *candidate_parameter_type(Binder *binder, const Candidate *candidate, Membe
 // Combines preferences: one side wins if it is better somewhere and worse nowhere.
 typedef struct {
     bool is_better, is_worse;
-} Tally;
-void tally_add(Tally *tally, int preference);
+} Preferences;
+void preferences_add(Preferences *tally, int preference);
 
 // Each is positive if the first is better, negative if the second is, and otherwise zero.
-int tally_result(Tally tally);
+int preferences_result(Preferences tally);
 int better_candidate(Binder *binder, const CallSite *site, const Candidate *a, const Candidate *b);
 int better_conversion(Binder *binder, Bound *value, Type *a, Type *b);
 

@@ -135,7 +135,7 @@ void bind_constructor_prologue(Binder *binder, Bound *statements) {
     bool may_chain = syntax && !member_is_primary_constructor(constructor) && !member_is_static(constructor);
     const Syntax *chain = may_chain ? syntax->as.constructor.initializer : NULL;
     const Syntax *arguments = chain ? chain->as.invocation.arguments : NULL;
-    if (member_is_primary_constructor(constructor)) arguments = syntax->as.type.base_arguments;
+    if (syntax && member_is_primary_constructor(constructor)) arguments = syntax->as.type.base_arguments;
     const Syntax *written = chain ?: arguments;
     Span span = written ? written->span : constructor->span;
 

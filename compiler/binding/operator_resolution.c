@@ -199,12 +199,13 @@ static void offer_predefined(Search *search) {
 }
 
 static int better_signature(const Search *search, const Signature *a, const Signature *b) {
-    Tally tally = {0};
+    Preferences tally = {0};
     for (int i = 0; i < search->count; i++) {
         Bound *operand = search->operands[i];
-        tally_add(&tally, better_conversion(search->binder, operand, signature_operand(a, i), signature_operand(b, i)));
+        preferences_add(&tally,
+                        better_conversion(search->binder, operand, signature_operand(a, i), signature_operand(b, i)));
     }
-    return tally_result(tally);
+    return preferences_result(tally);
 }
 
 // Most operators join two values of one of these types, and need no search.

@@ -162,7 +162,7 @@ static bool needs_own_type(const Bound *operand, bool is_equality) {
 
 static Bound *resolve_and_apply(Binder *binder, TokenKind token, Bound *left, Bound *right, bool *is_ambiguous) {
     if (is_error(left) || (right && is_error(right))) return binder_failed(binder);
-    bool is_equality = token == TOKEN_EQUAL_EQUAL || token == TOKEN_BANG_EQUAL;
+    bool is_equality = right && (token == TOKEN_EQUAL_EQUAL || token == TOKEN_BANG_EQUAL);
     Bound *doubtful = right && needs_own_type(right, is_equality) ? right : left;
     if (needs_own_type(doubtful, is_equality))
         return FAIL(binder, OPERAND_NEEDS_TYPE, token_text(token), binder_describe(doubtful));
