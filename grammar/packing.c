@@ -10,6 +10,7 @@ typedef struct {
     Arena *arena;
     uint32_t base;
     PackedBytes *bytes;
+    const Syntax *deferred; // The body to leave packed. It is the last thing in the tree.
 } Packer;
 
 static void put(Packer *packer, uint64_t number) {
@@ -41,6 +42,7 @@ static void put_literal(Packer *packer, const Literal *literal) {
 }
 
 static void put_node(Packer *packer, const Syntax *node) {
+    if (node && node == packer->deferred) put_node(packer, syntax_new(packer->arena, SYNTAX_PACKED, node->span));
     put(packer, node ? node->kind + 1U : 0);
     if (!node) return;
     put(packer, (node->token ? HAS_TOKEN : 0) | (node->rank ? HAS_RANK : 0) | (node->modifiers ? HAS_MODIFIERS : 0) |
@@ -58,7 +60,8 @@ static void put_node(Packer *packer, const Syntax *node) {
 }
 
 void syntax_pack(Arena *arena, const Source *source, const Syntax *node, PackedBytes *bytes) {
-    put_node(&(Packer){arena, source->base, bytes}, node);
+    bool has_body = node->kind >= SYNTAX_METHOD && node->kind <= SYNTAX_OPERATOR;
+    put_node(&(Packer){arena, source->base, bytes, has_body ? node->as.function.body : NULL}, node);
 }
 
 // ---- Unpacking ----
@@ -115,6 +118,7 @@ static const Syntax *take_node(Unpacker *unpacker) {
     if (fields & HAS_MODIFIERS) node->modifiers = take(unpacker);
     if (fields & HAS_NAME) node->name = take_name(unpacker);
     if (fields & HAS_NAME_SPAN) node->name_span = take_span(unpacker);
+    if (node->kind == SYNTAX_PACKED) node->packed = unpacker->next;
     if (node->kind == SYNTAX_LITERAL) take_literal(unpacker, &node->literal);
     if (node->kind == SYNTAX_LIST) {
         node->list.count = (int)take(unpacker);

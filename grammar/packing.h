@@ -8,7 +8,8 @@
 
 typedef VECTOR(uint8_t) PackedBytes;
 
-// Appends the tree, which may be NULL.
+// Appends the tree. If it is a method, a constructor or an operator, its body will come back still PACKED, since most
+// overloads that are looked at are never called.
 void syntax_pack(Arena *arena, const Source *source, const Syntax *node, PackedBytes *bytes);
 
 // The bytes must be what `syntax_pack` made of the same text.

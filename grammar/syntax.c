@@ -26,7 +26,7 @@ static const struct {
 };
 
 SyntaxChildren syntax_children(const Syntax *node) {
-    if (!node || node->kind == SYNTAX_LITERAL) return (SyntaxChildren){0};
+    if (!node || node->kind == SYNTAX_LITERAL || node->kind == SYNTAX_PACKED) return (SyntaxChildren){0};
     if (node->kind == SYNTAX_LIST) return syntax_items(node);
     return (SyntaxChildren){node->as.children, kinds[node->kind].child_count};
 }

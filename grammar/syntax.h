@@ -90,6 +90,7 @@ typedef struct Syntax {
     union {
         VECTOR(const struct Syntax *) list;
         Literal literal;
+        const uint8_t *packed;
         union {
             const struct Syntax *children[8];
 #define SYNTAX(kind, member, ...)                                                                                      \

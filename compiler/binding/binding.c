@@ -1,5 +1,6 @@
 // The binder's entry points: methods, and the constants in declarations.
 #include "compiler/binding/binder.h"
+#include "grammar/packing.h"
 
 static bool is_constructor(const Member *method) {
     return method->role == ROLE_CONSTRUCTOR || method->role == ROLE_STATIC_CONSTRUCTOR;
@@ -22,7 +23,10 @@ BoundFunction *binding_bind_method(Member *definition) {
     Binder binder = binder_for(definition, definition->scope, function);
     Bound *statements = build_list(binder.build);
     if (is_constructor(definition)) bind_constructor_prologue(&binder, statements);
-    if (body_of(definition)) build_append(binder.build, statements, bind_function_body(&binder, body_of(definition)));
+    const Syntax *body = body_of(definition);
+    if (body && body->kind == SYNTAX_PACKED)
+        body = syntax_unpack(symbols->names, source_at(symbols->sources, body->span.start), body->packed);
+    if (body) build_append(binder.build, statements, bind_function_body(&binder, body));
     function->body = binder_block(&binder, statements);
     check_hoistable(&binder);
     function->has_errors = symbols->diagnostics->errors.count > earlier_errors;
