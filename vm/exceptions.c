@@ -3,6 +3,9 @@
 // Both leave for the interpreter whenever managed code must run, and are called again when it ends.
 #include "vm/machine.h"
 
+// Each filter that runs inside another parks a copy of the stack. .NET's stack overflows at a few hundred.
+enum { FILTER_MAX_DEPTH = 2000 };
+
 static const char *const fault_helpers[] = {
 #define FAULT(name, helper) helper,
 #include "vm/faults.def"
@@ -175,8 +178,14 @@ static void continue_search(Vm *vm, bool records_own_frame) {
 
 void exception_throw(Vm *vm, Object *exception, bool is_rethrow) {
     Thread *thread = vm->scheduler.current;
+    int depth = thread->search ? thread->search->depth + 1 : 0;
+    if (depth > FILTER_MAX_DEPTH) {
+        trace_report_stack_overflow(vm, thread);
+        return;
+    }
     Search *search = memory_resize(NULL, sizeof *search);
     *search = (Search){.outer = thread->search,
+                       .depth = depth,
                        .exception = exception,
                        .origin = thread->top,
                        .frame = thread->top,

@@ -23,6 +23,7 @@ static inline bool frame_step_out(Frame *frame) {
 // above that one are parked in a copy of the stack.
 typedef struct Search {
     struct Search *outer; // The search whose filter threw this exception.
+    int depth;            // How many lie outside it.
     Object *exception;
     Frame origin;         // Where it was thrown.
     Frame frame;          // How far it has come,

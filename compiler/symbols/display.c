@@ -32,12 +32,17 @@ const char *modifier_display(Arena *arena, Modifiers modifiers) {
 
 const char *namespace_display(const Namespace *namespace) { return namespace->contents->full_name; }
 
-static const char *list_display(TypeList types, const Name *names, const char *open, const char *close) {
+// A pair of pairs of pairs doubles its name at each step, so arguments deeper than this are left out.
+enum { DEEPEST_SHOWN = 8 };
+
+static const char *display(Type *type, int depth);
+
+static const char *list_display(TypeList types, const Name *names, const char *open, const char *close, int depth) {
     if (!types.count) return "";
     Arena *arena = types.items[0]->symbols->arena;
     TextBuffer text = {0};
     VECTOR_EACH (type, types) {
-        text_append(arena, &text, "%s%s", type_index ? ", " : open, type_display(type));
+        text_append(arena, &text, "%s%s", type_index ? ", " : open, display(type, depth + 1));
         if (names && names[type_index]) text_append(arena, &text, " %s", names[type_index]);
     }
     text_append(arena, &text, "%s", close);
@@ -45,7 +50,7 @@ static const char *list_display(TypeList types, const Name *names, const char *o
 }
 
 // The outermost array's brackets come first: an `int[][,]` holds `int[,]`s.
-static const char *array_display(Type *type) {
+static const char *array_display(Type *type, int depth) {
     Arena *arena = type->symbols->arena;
     TextBuffer brackets = {0};
     for (; type->kind == TYPE_ARRAY; type = type->element) {
@@ -53,32 +58,37 @@ static const char *array_display(Type *type) {
         for (int i = 1; i < type->rank; i++) text_append(arena, &brackets, ",");
         text_append(arena, &brackets, "]");
     }
-    return arena_format(arena, "%s%s", type_display(type), brackets.items);
+    return arena_format(arena, "%s%s", display(type, depth), brackets.items);
 }
 
-static const char *anonymous_display(Type *type) {
+static const char *anonymous_display(Type *type, int depth) {
     Name names[type->arguments.count + 1];
     VECTOR_EACH (parameter, type_member(type, ".ctor", -1)->parameters) names[parameter_index] = parameter.name;
-    return arena_format(type->symbols->arena, "<anonymous type%s>", list_display(type->arguments, names, ": ", ""));
+    return arena_format(type->symbols->arena, "<anonymous type%s>",
+                        list_display(type->arguments, names, ": ", "", depth));
 }
 
-const char *type_display(Type *type) {
+static const char *display(Type *type, int depth) {
     Arena *arena = type->symbols->arena;
     if (keywords[type->known]) return keywords[type->known];
     if (type->kind == TYPE_ERROR) return "?";
     if (type->kind == TYPE_PARAMETER) return type->name;
-    if (type->kind == TYPE_ARRAY) return array_display(type);
-    if (type->kind == TYPE_BUFFER) return arena_format(arena, "%s[%d]", type_display(type->element), type->length);
-    if (type_is(type, KNOWN_NULLABLE)) return arena_format(arena, "%s?", type_display(type_first_argument(type)));
+    if (depth > DEEPEST_SHOWN) return "...";
+    if (type->kind == TYPE_ARRAY) return array_display(type, depth);
+    if (type->kind == TYPE_BUFFER) return arena_format(arena, "%s[%d]", display(type->element, depth), type->length);
+    if (type_is(type, KNOWN_NULLABLE)) return arena_format(arena, "%s?", display(type_first_argument(type), depth));
     if (type_tuple_elements(type).count > 1)
-        return list_display(type_tuple_elements(type), type->element_names, "(", ")");
-    if (type->definition->is_anonymous) return anonymous_display(type);
+        return list_display(type_tuple_elements(type), type->element_names, "(", ")", depth);
+    if (type->definition->is_anonymous) return anonymous_display(type, depth);
 
     Type *outer = type_outer(type);
-    return arena_format(arena, "%s%s%s%s%s", outer ? type_display(outer) : "", outer ? "." : "", type->definition->name,
-                        list_display(types_last(type->arguments, type->definition->arity), NULL, "<", ">"),
+    return arena_format(arena, "%s%s%s%s%s", outer ? display(outer, depth) : "", outer ? "." : "",
+                        type->definition->name,
+                        list_display(types_last(type->arguments, type->definition->arity), NULL, "<", ">", depth),
                         session_has_replaced(type->definition) ? "#old" : "");
 }
+
+const char *type_display(Type *type) { return display(type, 0); }
 
 static const char *parameters_display(Member *member) {
     Arena *arena = member->owner->symbols->arena;
@@ -116,7 +126,7 @@ const char *member_display(Member *member) {
     if (member->links->interface) owner = arena_format(arena, "%s%s.", owner, type_display(member->links->interface));
     if (member->kind == MEMBER_METHOD)
         return arena_format(arena, "%s%s%s(%s)", owner, method_name_display(member),
-                            list_display(types_last(member->arguments, member->arity), NULL, "<", ">"),
+                            list_display(types_last(member->arguments, member->arity), NULL, "<", ">", 0),
                             parameters_display(member));
     if (member->parameters.count) return arena_format(arena, "%sthis[%s]", owner, parameters_display(member));
     return arena_format(arena, "%s%s", owner, member->name);

@@ -138,7 +138,7 @@ Operand place_address(Builder *builder, Place place) {
     return never_null(builder, emit_value(builder, SHAPE(INTERIOR), model, OPERANDS(base)));
 }
 
-// An index or a size that does not fit an int becomes -1, which is as wrong.
+// An index or a size that does not fit an int becomes -1, which is as wrong. One that does not fit a long overflows.
 static Operand translate_index(Builder *builder, const Bound *node) {
     Operand index = translate_value(builder, node);
     if (index.type == LINEAR_I32) return index;
@@ -147,6 +147,8 @@ static Operand translate_index(Builder *builder, const Bound *node) {
         emit_copy(builder, SHAPE(I32), emit_numeric_conversion(builder, index, LINEAR_I64, LINEAR_I32, false));
     emit_branch(builder, CONDITION_GREATER, LINEAR_U64, index, operand_integer(LINEAR_I64, INT32_MAX), too_large, done);
     builder_continue_in(builder, too_large);
+    if (linear_type_of(builder_type_of(builder, node)) == LINEAR_U64)
+        emit_numeric_conversion(builder, index, LINEAR_U64, LINEAR_I64, true);
     emit_move(builder, narrowed, operand_i32(-1));
     builder_enter(builder, done);
     return narrowed;
