@@ -26,7 +26,18 @@ typedef enum {
 } Opcode;
 
 // Each of these is added to the first opcode of a family.
-typedef enum { AT_FIELD, AT_ELEMENT, AT_FIXED_ELEMENT, AT_SPAN, AT_FRAME, AT_STATIC, ADDRESS_MODE_COUNT } AddressMode;
+typedef enum {
+    AT_FIELD,
+    AT_ELEMENT,
+    AT_FIXED_ELEMENT,
+    AT_ELEMENT_OF_FIELD,
+    AT_FIELD_OF_ELEMENT,
+    AT_CELL,
+    AT_SPAN,
+    AT_FRAME,
+    AT_STATIC,
+    ADDRESS_MODE_COUNT,
+} AddressMode;
 
 typedef enum {
     ARITHMETIC_SLOTS,

@@ -5,8 +5,8 @@
 
 enum { CHUNK_GRANULE = 1 << 20 };
 
-// A method whose first code was provisional is compiled again at this call.
-enum { CALLS_BEFORE_OPTIMISING = 400 };
+// A method whose first code was provisional is compiled again at this call, or sooner if its loops run for long.
+enum { CALLS_BEFORE_OPTIMISING = 400, LONG_CALLS_BEFORE_OPTIMISING = 16 };
 
 static uint32_t next_slot_offset(Vm *vm) {
     return offsetof(MethodTable, slots) + vm->virtual_slot_cursor++ % VIRTUAL_SLOT_COUNT * sizeof(VirtualSlot);
@@ -89,7 +89,8 @@ void code_add_poll(Vm *vm, Bytecode *poll, const Bytecode **jump) {
 static bool has_final_code(const Method *method) { return method->code && !method->code->is_provisional; }
 
 bool method_prepare(Vm *vm, Method *method) {
-    bool wants_code = !method->code || (!has_final_code(method) && ++method->call_count >= CALLS_BEFORE_OPTIMISING);
+    int limit = method->has_long_loops ? LONG_CALLS_BEFORE_OPTIMISING : CALLS_BEFORE_OPTIMISING;
+    bool wants_code = !method->code || (!has_final_code(method) && ++method->call_count >= limit);
     if (wants_code && !vm->host.compile(vm->host.context, method)) {
         vm_stop(vm, VM_REFUSED);
         return false;

@@ -164,6 +164,7 @@ struct Method {
     bool is_library;              // Threads never switch in library code.
     bool has_polls;               // Its loops are safepoints all the same.
     bool is_hidden;               // Left out of stack traces: a thunk, or a helper of the runtime.
+    bool has_long_loops;          // One has handed over to a continuation.
     const struct Code *code;      // NULL until it is compiled.
     int call_count;               // Of its provisional code.
 };

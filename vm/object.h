@@ -25,6 +25,13 @@ typedef struct {
     uint16_t characters[];
 } String;
 
+static inline bool strings_are_equal(const String *a, const String *b) {
+    if (a == b) return true;
+    if (!a || !b || a->length != b->length) return false;
+    // Most strings differ at once, which saves a call. An empty one has its terminator to compare.
+    return a->characters[0] == b->characters[0] && !memcmp(a->characters, b->characters, a->length * sizeof(uint16_t));
+}
+
 // In an array of rank r > 1, r lengths and r lower bounds come before the elements, and `length` counts them all.
 typedef struct {
     MethodTable *table;

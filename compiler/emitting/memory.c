@@ -40,6 +40,15 @@ void memory_operand_address(Emitter *emitter, MemoryOperand memory, Step *step) 
 
 static AddressMode address_element(Emitter *emitter, const Instruction *access, Step *step) {
     Operand index = access->operands[1];
+    // A step has one source position, so the load of the array must be one that cannot throw.
+    MemoryOperand array = memory_operand(foldable(emitter, access->operands[0]));
+    if (array.access && !array.is_element && !array.access->checks_null && !operand_is_constant(index)) {
+        fold(emitter, array.access);
+        step->b = operand_place(emitter, array.access->operands[0]);
+        step->c = operand_place(emitter, index);
+        step->d = place_number(array.access->offset);
+        return AT_ELEMENT_OF_FIELD;
+    }
     step->b = operand_place(emitter, access->operands[0]);
     if (operand_is_constant(index)) {
         step->c = place_number((int32_t)index.integer);
@@ -71,6 +80,23 @@ static bool address_span(Emitter *emitter, const Instruction *access, Step *step
     return true;
 }
 
+// The address of an element that only this access uses: any part of `a[i]`, or all of `a[i, j]`.
+static Instruction *foldable_element(const Emitter *emitter, const Instruction *access) {
+    Instruction *element = foldable(emitter, access->operands[0]);
+    if (!element || element->operation != IR_ELEMENT_ADDRESS || element->checks_type) return NULL;
+    bool is_whole = !access->offset && element->offset == linear_size_of(access->type);
+    return element->operand_count == 2 || (element->operand_count == 3 && is_whole) ? element : NULL;
+}
+
+static AddressMode address_in_element(Emitter *emitter, const Instruction *access, Instruction *element, Step *step) {
+    bool is_cell = element->operand_count == 3;
+    fold(emitter, element);
+    step->b = operand_place(emitter, element->operands[0]);
+    step->c = operand_place(emitter, element->operands[1]);
+    step->d = is_cell ? operand_place(emitter, element->operands[2]) : place_number(access->offset);
+    return is_cell ? AT_CELL : AT_FIELD_OF_ELEMENT;
+}
+
 static AddressMode address(Emitter *emitter, const Instruction *access, Step *step) {
     if (access->operation == IR_LOAD_ELEMENT || access->operation == IR_STORE_ELEMENT)
         return address_element(emitter, access, step);
@@ -84,6 +110,8 @@ static AddressMode address(Emitter *emitter, const Instruction *access, Step *st
         return AT_STATIC;
     }
     if (access->operation != IR_LENGTH && address_span(emitter, access, step)) return AT_SPAN;
+    Instruction *element = foldable_element(emitter, access);
+    if (element) return address_in_element(emitter, access, element, step);
     step->b = operand_place(emitter, base);
     step->c = place_number(field_offset(access));
     return AT_FIELD;

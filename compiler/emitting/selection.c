@@ -35,6 +35,17 @@ static void select_type_test(Emitter *emitter, const Instruction *instruction, O
     add_step(emitter, step);
 }
 
+static void select_same_text(Emitter *emitter, const Instruction *instruction) {
+    bool is_constant = operand_is_constant(instruction->operands[1]);
+    Step step = {.opcode = is_constant ? OP_SAME_TEXT_CONSTANT : OP_SAME_TEXT, .a = result_place(emitter, instruction)};
+    step.b = operand(emitter, instruction, 0);
+    if (is_constant)
+        step.x = operand_constant(instruction->operands[1]);
+    else
+        step.c = operand(emitter, instruction, 1);
+    add_step(emitter, step);
+}
+
 static void select_index_check(Emitter *emitter, const Instruction *instruction) {
     Step step = {.opcode = OP_CHECK_INDEX, .c = operand(emitter, instruction, 0)};
     step.d = operand(emitter, instruction, 1);
@@ -79,6 +90,7 @@ void select_instruction(Emitter *emitter, Instruction *instruction) {
     case IR_NEGATE:
     case IR_SQUARE_ROOT: select_arithmetic(emitter, instruction); break;
     case IR_COMPARE: select_compare(emitter, instruction); break;
+    case IR_SAME_TEXT: select_same_text(emitter, instruction); break;
     case IR_CONVERT: select_conversion(emitter, instruction); break;
 
     case IR_LOAD:

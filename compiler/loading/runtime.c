@@ -56,9 +56,12 @@ static Method *resolve_virtual_early(void *context, const MethodTable *table, Me
 
 // Returns whether the method should be optimised now.
 static bool settle_tier(Runtime *runtime, LinearMethod *linear, bool is_hot) {
-    int continues_at = loader_origin_of(linear->method)->continues_at;
-    if (continues_at) handover_start_at(linear, continues_at);
-    return is_hot || continues_at || (graph_has_loop(linear) && !handover_insert(&runtime->loader, linear));
+    const MethodOrigin *origin = loader_origin_of(linear->method);
+    if (origin->continues_at) {
+        handover_start_at(linear, origin->continues_at);
+        loader_method(&runtime->loader, origin->member, origin->entry)->has_long_loops = true;
+    }
+    return is_hot || origin->continues_at || (graph_has_loop(linear) && !handover_insert(&runtime->loader, linear));
 }
 
 // The result lasts until the next call. It is NULL if the method has been refused.

@@ -174,11 +174,6 @@ void native_hash_table_link(NativeCall *call) {
     }
 }
 
-static bool strings_are_equal(const String *a, const String *b) {
-    if (a == b) return true;
-    return a && b && a->length == b->length && !memcmp(a->characters, b->characters, a->length * sizeof(uint16_t));
-}
-
 void native_hash_table_find_string(NativeCall *call) {
     Array *entries = call->arguments[1].array;
     const String *key = call->arguments[2].string;

@@ -107,12 +107,6 @@ void native_compare_strings(NativeCall *call) {
         call->result->i32 = compare(call, chars_of(left), chars_of(right), options);
 }
 
-void native_string_equals(NativeCall *call) {
-    const String *left = call->arguments[0].string, *right = call->arguments[1].string;
-    call->result->i32 = left == right || (left && right && left->length == right->length &&
-                                          chars_start_with(chars_of(left), chars_of(right)));
-}
-
 // Search
 
 typedef struct {

@@ -90,12 +90,14 @@ static inline Slot slot_of_f32(float value) { return slot_of_u32((Slot){.f32 = v
         FAULT_IF(bounded >= (uint32_t)(length), INDEX_OUT_OF_RANGE);                                                   \
         (size_t) bounded;                                                                                              \
     })
-#define ELEMENT_AT(type, index)                                                                                        \
+#define ELEMENT_OF(source, index, size)                                                                                \
     ({                                                                                                                 \
-        Array *array = NOT_NULL(SLOT(b).array);                                                                        \
-        (type *)array->data + BELOW(index, array->length);                                                             \
+        Array *array = NOT_NULL(source);                                                                               \
+        array->data + BELOW(index, array->length) * (size);                                                            \
     })
-#define FIELD(type) ((type *)((char *)NOT_NULL(SLOT(b).pointer) + pc->c))
+#define ELEMENT_AT(type, index) ((type *)ELEMENT_OF(SLOT(b).array, index, sizeof(type)))
+#define FIELD_AT(type, offset) ((type *)((char *)NOT_NULL(SLOT(b).pointer) + (offset)))
+#define FIELD(type) FIELD_AT(type, pc->c)
 #define ELEMENT(type) ELEMENT_AT(type, SLOT(c).u32)
 
 // A comparison from which the compiler learns nothing, and so cannot use one value for the other.

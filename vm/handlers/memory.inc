@@ -15,11 +15,28 @@ COMPUTE(CONSTANT, u64, pc->x.value.u64)
         NEXT();                                                                                                        \
     }
 
+// The checked addresses of `[$b + #d][$c]`, of `$b[$c]` for a struct, and of `$b[$c, $d]`.
+#define ELEMENT_OF_FIELD(type)                                                                                         \
+    ({                                                                                                                 \
+        Array *held = (Array *)*FIELD_AT(u64, pc->d);                                                                  \
+        (type *)ELEMENT_OF(held, SLOT(c).u32, sizeof(type));                                                           \
+    })
+#define STRUCT_ELEMENT() ELEMENT_OF(SLOT(b).array, SLOT(c).u32, SLOT(b).array->table->layout.component_size)
+#define CELL(size)                                                                                                     \
+    ({                                                                                                                 \
+        uint32_t *lengths = (uint32_t *)NOT_NULL(SLOT(b).array)->data;                                                 \
+        size_t index = BELOW(SLOT(c).u32, lengths[0]) * lengths[1] + BELOW(SLOT(d).u32, lengths[1]);                   \
+        (char *)(lengths + 4) + (index * (size));                                                                      \
+    })
+
 // ACCESS(name, type, place) is the handler for one mode.
 #define HANDLE_ADDRESS_MODES(ACCESS, name, type)                                                                       \
     ACCESS(name##_FIELD, type, FIELD(type))                                                                            \
     ACCESS(name##_ELEMENT, type, ELEMENT_AT(type, SLOT(c).u32 + pc->d))                                                \
     ACCESS(name##_ELEMENT_AT, type, ELEMENT_AT(type, pc->c))                                                           \
+    ACCESS(name##_FIELD_ELEMENT, type, ELEMENT_OF_FIELD(type))                                                         \
+    ACCESS(name##_ELEMENT_FIELD, type, (type *)(STRUCT_ELEMENT() + pc->d))                                             \
+    ACCESS(name##_CELL, type, (type *)CELL(sizeof(type)))                                                              \
     ACCESS(name##_SPAN, type, (type *)SLOT(b).pointer + BELOW(SLOT(c).u32, SLOT(d).u32))                               \
     ACCESS(name##_FRAME, type, &GET(type, b))                                                                          \
     ACCESS(name##_STATIC, type, (type *)pc->y.value.pointer)
@@ -73,25 +90,16 @@ HANDLER(LOAD_CHARACTER) {
     NEXT();
 }
 
+COMPUTE(SAME_TEXT, i32, strings_are_equal(SLOT(b).string, SLOT(c).string))
+COMPUTE(SAME_TEXT_CONSTANT, i32, strings_are_equal(SLOT(b).string, pc->x.value.string))
+
 PERFORM(FRAME_ADDRESS, SLOT(a).pointer = frame + pc->b)
 COMPUTE(INDEX_32, u64, SLOT(b).u64 + (uint64_t)SLOT(c).i32 * pc->x.value.u64)
 COMPUTE(INDEX_64, u64, SLOT(b).u64 + SLOT(c).u64 * pc->x.value.u64)
 COMPUTE(SPAN_ADDRESS, u64, SLOT(b).u64 + BELOW(SLOT(c).u32, SLOT(d).u32) * pc->x.value.u64)
 PERFORM(THREAD_STATICS, SLOT(a).pointer = thread_statics(vm->scheduler.current, pc->x.table))
-
-HANDLER(ELEMENT_ADDRESS) {
-    Array *array = NOT_NULL(SLOT(b).array);
-    SLOT(a).pointer = array->data + BELOW(SLOT(c).u32, array->length) * pc->d;
-    NEXT();
-}
-
-HANDLER(ELEMENT_ADDRESS_2) {
-    Array *array = NOT_NULL(SLOT(b).array);
-    const uint32_t *lengths = (const uint32_t *)array->data;
-    size_t index = BELOW(SLOT(c).u32, lengths[0]) * lengths[1] + BELOW(SLOT(d).u32, lengths[1]);
-    SLOT(a).pointer = (char *)(lengths + 4) + index * pc->x.value.u64;
-    NEXT();
-}
+PERFORM(ELEMENT_ADDRESS, SLOT(a).pointer = ELEMENT_OF(SLOT(b).array, SLOT(c).u32, pc->d))
+PERFORM(ELEMENT_ADDRESS_2, SLOT(a).pointer = CELL(pc->x.value.u64))
 
 HANDLER(ELEMENT_ADDRESS_N) {
     Array *array = NOT_NULL(SLOT(b).array);

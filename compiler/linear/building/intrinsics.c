@@ -96,6 +96,11 @@ static Operand expand_character(Expansion call) {
     return emit_value(call.builder, SHAPE(U16), (Instruction){.operation = IR_LOAD_CHARACTER}, call.arguments, 2);
 }
 
+static Operand expand_same_text(Expansion call) {
+    Instruction model = {.operation = IR_SAME_TEXT, .type = LINEAR_OBJECT};
+    return emit_value(call.builder, SHAPE(U8), model, call.arguments, 2);
+}
+
 static Operand expand_square_root(Expansion call) {
     Instruction model = {.operation = IR_SQUARE_ROOT, .type = LINEAR_F64};
     return emit_value(call.builder, SHAPE(F64), model, call.arguments, 1);
