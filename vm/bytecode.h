@@ -87,6 +87,8 @@ static inline bool opcode_leaves_real(Opcode opcode) {
     }
 }
 
+static inline bool opcode_is_switch(Opcode opcode) { return opcode == OP_SWITCH || opcode == OP_SWITCH_FIELD; }
+
 typedef struct Bytecode Bytecode;
 
 typedef union {

@@ -181,7 +181,15 @@ void select_branch(Emitter *emitter, Instruction *branch) {
 void select_switch(Emitter *emitter, Instruction *instruction) {
     int case_count = emitter->block->successor_count - 1;
     Step step = {.opcode = OP_SWITCH, .c = place_number(case_count)};
-    step.a = biased_place(emitter, instruction->operands[0], &step.d);
+    Instruction *load = foldable(emitter, instruction->operands[0]);
+    if (memory_operand(load).access && load->operation == IR_LOAD && linear_size_of(load->type) == sizeof(int32_t)) {
+        fold(emitter, load);
+        step.opcode = OP_SWITCH_FIELD;
+        step.a = operand_place(emitter, load->operands[0]);
+        step.b = place_number(load->offset);
+    } else {
+        step.a = biased_place(emitter, instruction->operands[0], &step.d);
+    }
     add_step(emitter, step);
     add_jump(emitter, emitter->block->successors[case_count]);
 }

@@ -77,7 +77,7 @@ static void print_instruction(const Listing *listing, const Bytecode *instructio
         fprintf(stream, "%6s", "");
     fprintf(stream, " %-34s ", opcodes[site->opcode].name);
     print_picture(listing, instruction, opcodes[site->opcode].picture);
-    for (int i = 0; site->opcode == OP_SWITCH && i < instruction->c; i++)
+    for (int i = 0; opcode_is_switch(site->opcode) && i < instruction->c; i++)
         fprintf(stream, "%s %d", i ? "," : ":", index_of(listing, instruction->x.targets[i]));
     print_map(listing, site->map);
     if (site->clause) fprintf(stream, "  ; in clause %d", site->clause);

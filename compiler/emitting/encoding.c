@@ -187,7 +187,7 @@ static void write_instruction(Encoder *encoder, Bytecode *instruction, const Enc
     describe_site(encoder, instruction, encoded->block, step->source);
     if (step->roots) site_of(instruction)->map = stack_map(encoder, step->roots, INT32_MAX);
     if (step->target) link_jump(encoder, &instruction->x.target, encoded->block, step->target);
-    if (step->opcode == OP_SWITCH) {
+    if (opcode_is_switch(step->opcode)) {
         instruction->x.targets = ARENA_ARRAY(encoder->lasting, const Bytecode *, instruction->c);
         for (int i = 0; i < instruction->c; i++)
             link_jump(encoder, &instruction->x.targets[i], encoded->block, encoded->block->successors[i]);

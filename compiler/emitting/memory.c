@@ -222,6 +222,7 @@ void select_store(Emitter *emitter, Instruction *store) {
     bool is_constant = operand_is_constant(value);
     if (store->checks_type && !(is_constant && !value.pointer)) {
         step.opcode = OP_STORE_COVARIANT;
+        step.x.table = store->table;
         step.a = operand_place(emitter, value);
         step.b = operand_place(emitter, store->operands[0]);
         step.c = operand_place(emitter, store->operands[1]);

@@ -276,6 +276,7 @@ static bool write_variable_directly(Sweep *sweep, Instruction *move) {
     for (int i = 0; i < origin->operand_count; i++)
         if (origin->operands[i].reg == source.reg) return false;
 
+    sweep->wants_another_sweep |= from->read_at > from->written.time;
     block_remove(facts->block, move);
     origin->result = variable;
     move->result = source.reg;
@@ -283,7 +284,6 @@ static bool write_variable_directly(Sweep *sweep, Instruction *move) {
         block_insert(sweep->method, facts->block, origin->next, *move, OPERANDS(operand_of(sweep->method, variable)));
     facts_note_swap(facts, origin, copy);
     sweep->null_check = NULL;
-    sweep->wants_another_sweep |= from->read_at > from->written.time;
     return true;
 }
 

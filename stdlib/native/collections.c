@@ -177,10 +177,10 @@ void native_hash_table_link(NativeCall *call) {
 void native_hash_table_find_string(NativeCall *call) {
     Array *entries = call->arguments[1].array;
     const String *key = call->arguments[2].string;
-    uint32_t hash = key ? string_hash(call, key) : 0;
+    uint32_t hash = key ? string_hash(call, key) & INT32_MAX : 0;
     int32_t slot = *bucket_for(call->arguments[0].array, hash) - 1;
     while (slot >= 0 && (*(uint32_t *)entry_field(entries, slot, ENTRY_HASH) != hash ||
                          !strings_are_equal(*(String **)entry_field(entries, slot, ENTRY_KEY), key)))
         slot = *(int32_t *)entry_field(entries, slot, ENTRY_NEXT);
-    call->result->i32 = slot;
+    call->result->i32 = slot >= 0 ? slot : ~(int32_t)hash;
 }

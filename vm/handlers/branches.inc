@@ -76,11 +76,13 @@ HANDLER(NOTHING) { NEXT(); }
 
 HANDLER(JUMP) { GO(pc->x.target); }
 
-HANDLER(SWITCH) {
-    uint32_t index = SLOT(a).u32 + pc->d;
+static inline Flow go_to_case(Cursor *cursor, const Bytecode *pc, uint32_t index) {
     if (index < (uint32_t)pc->c) GO(pc->x.targets[index]);
     NEXT();
 }
+
+HANDLER(SWITCH) { return go_to_case(cursor, pc, SLOT(a).u32 + pc->d); }
+HANDLER(SWITCH_FIELD) { return go_to_case(cursor, pc, *(u32 *)((char *)NOT_NULL(SLOT(a).pointer) + pc->b)); }
 
 HANDLER(POLL) {
     if (UNLIKELY(!vm->scheduler.is_polling)) scheduler_rest_poll(vm, pc->y.poll);

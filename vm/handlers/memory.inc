@@ -62,7 +62,8 @@ HANDLE_ADDRESS_MODES(STORE_OBJECT, STORE_OBJECT, u64)
 HANDLER(STORE_COVARIANT) {
     void **element = (void **)ELEMENT(u64);
     Object *value = SLOT(a).object;
-    FAULT_IF(value && !is_instance(vm, value, SLOT(b).array->table->is.element), ARRAY_TYPE_MISMATCH);
+    const MethodTable *wanted = SLOT(b).array->table->is.element;
+    FAULT_IF(wanted != pc->x.table && value && !is_instance(vm, value, wanted), ARRAY_TYPE_MISMATCH);
     gc_store(vm->heap, element, value);
     NEXT();
 }
