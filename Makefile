@@ -63,9 +63,11 @@ $(GENERATED)/%.o: $(GENERATED)/%.c
 	$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
 # The first two passes would merge the handlers' separate dispatch jumps into one, which predicts far worse.
+# Each handler starts a cache line, or else adding one would shift the rest and change their speed by up to a fifth.
 # C# rounds a product before it adds to it, and has no `errno`.
 $(BUILD)/objects/vm/interpreter.o: ALL_CFLAGS += -fno-gcse -fno-crossjumping -ffp-contract=off -fno-math-errno \
-    -fno-strict-aliasing -fno-tree-vectorize -fno-var-tracking-assignments
+    -fno-strict-aliasing -fno-tree-vectorize -fno-var-tracking-assignments \
+    -falign-jumps=64 --param=align-threshold=65536
 
 $(BUILD)/objects/cli/report/page.o: cli/report/style.css
 
