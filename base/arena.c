@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <sys/mman.h>
 
-enum { FIRST_BLOCK_SIZE = 16 << 10, LARGEST_SMALL_BLOCK = 64 << 10, HUGE_PAGE_SIZE = 2 << 20 };
+enum { FIRST_BLOCK_SIZE = 16 << 10, LARGEST_SMALL_BLOCK = 128 << 10, HUGE_PAGE_SIZE = 2 << 20 };
 
 typedef struct ArenaBlock {
     struct ArenaBlock *older;
