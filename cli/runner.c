@@ -31,7 +31,7 @@ static int report_errors(Compilation *compilation) {
 static int dump_syntax(Compilation *compilation, const Source *script) {
     Parser parser = {
         .arena = &compilation->arena, .names = &compilation->names, .diagnostics = &compilation->diagnostics};
-    const Syntax *unit = parser_parse(&parser, script->is_entry ? PARSE_ENTRY : PARSE_UNIT, script, 0, script->length);
+    const Syntax *unit = parser_parse(&parser, script->is_entry ? PARSE_ENTRY : PARSE_UNIT, script);
     if (!unit) return report_errors(compilation);
     syntax_dump(unit, stdout);
     return EX_OK;

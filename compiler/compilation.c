@@ -41,7 +41,7 @@ static const char *included_path(Compilation *compilation, const Source *include
 static void add_file(Compilation *compilation, const Source *source) {
     Parser parser = {
         .arena = &compilation->arena, .names = &compilation->names, .diagnostics = &compilation->diagnostics};
-    const Syntax *unit = parser_parse(&parser, source->is_entry ? PARSE_ENTRY : PARSE_UNIT, source, 0, source->length);
+    const Syntax *unit = parser_parse(&parser, source->is_entry ? PARSE_ENTRY : PARSE_UNIT, source);
     if (!unit) return;
     VECTOR_PUSH(&compilation->arena, &compilation->units, unit);
     if (unit->as.unit.includes) remember_file(compilation, source->path);

@@ -33,13 +33,13 @@ static Syntax *parse_tokens(Parser *parser, Lexer *lexer, uint32_t first_lexical
     return stream.result;
 }
 
-const Syntax *parser_parse(Parser *parser, ParseGoal goal, const Source *source, uint32_t start, uint32_t end) {
+const Syntax *parser_parse(Parser *parser, ParseGoal goal, const Source *source) {
     // The errors of this text are gathered apart, so that its parts can ask whether theirs is the first.
     Diagnostics *all = parser->diagnostics, own = {.arena = all->arena};
     parser->diagnostics = &own;
     parser->ended_early = false;
 
-    Lexer lexer = {.parser = parser, .source = source, .cursor = source->text + start, .end = source->text + end};
+    Lexer lexer = {.parser = parser, .source = source, .cursor = source->text, .end = source->text + source->length};
     const Syntax *result = NULL;
     if (lexer_run(&lexer, goal))
         result = parse_tokens(parser, &lexer, own.errors.count ? own.errors.items[0].span.start : UINT32_MAX);

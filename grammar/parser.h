@@ -18,6 +18,5 @@ typedef struct {
     bool ended_early; // Set when the first error is that the text ran out, so a REPL should ask for more.
 } Parser;
 
-// Parses the bytes of `source` from `start` up to `end`, which count from the start of its text.
 // Returns NULL if it reported an error.
-const Syntax *parser_parse(Parser *parser, ParseGoal goal, const Source *source, uint32_t start, uint32_t end);
+const Syntax *parser_parse(Parser *parser, ParseGoal goal, const Source *source);

@@ -106,7 +106,7 @@ static void read_file(Indexer *indexer, Node *root, const char *path) {
     if (indexer->files.count) file.text = VECTOR_LAST(indexer->files).text + VECTOR_LAST(indexer->files).length + 1;
 
     Parser parser = {.arena = &indexer->arena, .names = &indexer->names, .diagnostics = &indexer->diagnostics};
-    const Syntax *unit = parser_parse(&parser, PARSE_UNIT, source, 0, source->length);
+    const Syntax *unit = parser_parse(&parser, PARSE_UNIT, source);
     if (unit) {
         uint32_t number = (uint32_t)indexer->files.count;
         if (syntax_count(unit->as.unit.usings)) file.usings = excerpt_of(indexer, number, unit->as.unit.usings).start;

@@ -154,7 +154,7 @@ static const Syntax *parse_expression(Evaluator *evaluator, const char *text) {
     Compilation *compilation = evaluator->compilation;
     Parser parser = {&compilation->arena, &compilation->names, &(Diagnostics){.arena = &compilation->arena}, false};
     const Source *source = add_text(evaluator, text);
-    const Syntax *unit = parser_parse(&parser, PARSE_ENTRY, source, 0, source->length);
+    const Syntax *unit = parser_parse(&parser, PARSE_ENTRY, source);
     const Syntax *statement =
         unit && syntax_count(unit->as.unit.members) == 1 ? syntax_at(unit->as.unit.members, 0) : NULL;
     if (!statement || statement->kind != SYNTAX_EXPRESSION_STATEMENT) return NULL;

@@ -28,7 +28,7 @@ static Verdict judge(const char *text, const char *more) {
     const char *whole = arena_format(&arena, "%s%s", text, more);
     const Source *source = source_add_encoded(&(SourceSet){.arena = &arena}, "", whole, strlen(whole));
     Parser parser = {&arena, &(NameTable){.arena = &arena}, &(Diagnostics){.arena = &arena}, false};
-    const Syntax *unit = parser_parse(&parser, PARSE_ENTRY, source, 0, source->length);
+    const Syntax *unit = parser_parse(&parser, PARSE_ENTRY, source);
     Verdict verdict = unit ? TEXT_COMPLETE : parser.ended_early ? TEXT_INCOMPLETE : TEXT_FAULTY;
 
     // `[Flags]` reads as a collection until its declaration follows.

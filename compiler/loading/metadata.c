@@ -8,7 +8,7 @@ const MethodTable *loader_parse_type(Loader *loader, const Scope *scope, const c
     const Source *source = source_add_encoded(symbols->sources, "<type>", declaration, strlen(declaration));
     Diagnostics diagnostics = {.arena = symbols->arena};
     Parser parser = {.arena = symbols->arena, .names = symbols->names, .diagnostics = &diagnostics};
-    const Syntax *members = parser_parse(&parser, PARSE_MEMBERS, source, 0, source->length);
+    const Syntax *members = parser_parse(&parser, PARSE_MEMBERS, source);
     if (syntax_count(members) != 1 || syntax_at(members, 0)->kind != SYNTAX_FIELD) return NULL;
     Type *type = scope_resolve_type(scope, syntax_at(members, 0)->as.field.type, &diagnostics);
     bool is_real = !diagnostics.errors.count && !type_is_erroneous(type) && !type->is_open;

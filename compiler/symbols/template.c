@@ -38,7 +38,7 @@ MemberList template_finish(Template *template) {
     Source *source = source_add(symbols->sources, "<synthesised>", template->text.items, (size_t) template->text.count);
     source->is_library = true;
     Parser parser = {.arena = symbols->arena, .names = symbols->names, .diagnostics = symbols->diagnostics};
-    const Syntax *declarations = parser_parse(&parser, PARSE_MEMBERS, source, 0, source->length);
+    const Syntax *declarations = parser_parse(&parser, PARSE_MEMBERS, source);
     replace_placeholders(declarations, &template->placeholders);
 
     MemberList members = {0};

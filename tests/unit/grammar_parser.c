@@ -24,7 +24,7 @@ static void parse(Parse *run, ParseGoal goal, const char *text) {
     *run = (Parse){.names.arena = &run->arena, .sources.arena = &run->arena, .diagnostics.arena = &run->arena};
     run->parser = (Parser){.arena = &run->arena, .names = &run->names, .diagnostics = &run->diagnostics};
     const Source *source = source_add(&run->sources, "test.cs", text, strlen(text));
-    run->tree = parser_parse(&run->parser, goal, source, 0, source->length);
+    run->tree = parser_parse(&run->parser, goal, source);
 }
 
 static const char *shape(Parse *run, const Syntax *node) {

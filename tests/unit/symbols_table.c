@@ -22,7 +22,7 @@ static void create(Table *table) {
 static void add_script(Table *table, const char *text) {
     Parser parser = {.arena = &table->arena, .names = &table->names, .diagnostics = &table->diagnostics};
     const Source *source = source_add(&table->sources, "test.cs", text, strlen(text));
-    const Syntax *unit = parser_parse(&parser, PARSE_UNIT, source, 0, source->length);
+    const Syntax *unit = parser_parse(&parser, PARSE_UNIT, source);
     cr_assert_not_null(unit);
     table->declarations = symbols_declare(table->symbols, (UnitList){&unit, 1, 0});
 }
