@@ -6,14 +6,9 @@ static bool is_constructor(const Member *method) {
     return method->role == ROLE_CONSTRUCTOR || method->role == ROLE_STATIC_CONSTRUCTOR;
 }
 
-static const Syntax *body_of(const Member *method) {
-    const Syntax *syntax = method->syntax;
-    return syntax && syntax->kind >= SYNTAX_METHOD && syntax->kind <= SYNTAX_ACCESSOR ? syntax->as.function.body : NULL;
-}
-
 bool binding_has_body(Member *method) {
     return method->kind == MEMBER_METHOD && !member_has(method, MODIFIER_EXTERN) &&
-           (is_constructor(method) || body_of(method));
+           (is_constructor(method) || member_body(method));
 }
 
 BoundFunction *binding_bind_method(Member *definition) {
@@ -23,7 +18,7 @@ BoundFunction *binding_bind_method(Member *definition) {
     Binder binder = binder_for(definition, definition->scope, function);
     Bound *statements = build_list(binder.build);
     if (is_constructor(definition)) bind_constructor_prologue(&binder, statements);
-    const Syntax *body = body_of(definition);
+    const Syntax *body = member_body(definition);
     if (body && body->kind == SYNTAX_PACKED)
         body = syntax_unpack(symbols->names, source_at(symbols->sources, body->span.start), body->packed);
     if (body) build_append(binder.build, statements, bind_function_body(&binder, body));
@@ -62,11 +57,11 @@ static const Bound *evaluate_constant(Member *field) {
     Binder binder = binder_for(field, field->scope, NULL);
     binder.build->span = field->span;
     if (field->is_being_evaluated) return FAIL_AT(&binder, field->span, CONSTANT_IS_CIRCULAR, member_display(field));
-    if (field->owner->kind == TYPE_ENUM && !member_initializer(field)) {
+    bool is_enum_member = field->owner->kind == TYPE_ENUM;
+    if (is_enum_member && !member_initializer(field)) {
         count_enum_members(&binder, field);
         return field->constant_value;
     }
-    bool is_enum_member = field->owner->kind == TYPE_ENUM;
     Type *type = is_enum_member ? type_enum_underlying(field->type) : field->type;
     field->is_being_evaluated = true;
     Bound *value = bind_constant_initializer(&binder, field->name, field->span, member_initializer(field), type);

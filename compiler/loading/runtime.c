@@ -30,9 +30,7 @@ static InliningHint inlining_hint(void *context, const Method *method) {
     const Syntax *attribute = attribute_find(member->attributes, "MethodImpl");
     const Constant *options =
         attribute ? binding_attribute_argument(member->scope, attribute, "methodImplOptions", 0) : NULL;
-    const Syntax *syntax = member->syntax;
-    bool is_function = syntax && syntax->kind >= SYNTAX_METHOD && syntax->kind <= SYNTAX_ACCESSOR;
-    const Syntax *body = is_function ? syntax->as.function.body : NULL;
+    const Syntax *body = member_body(member);
     return (InliningHint){.source_size = body ? (int)(body->span.end - body->span.start) : UNWRITTEN_SOURCE_SIZE,
                           .is_forbidden = options && (options->integer & OPTION_NO_INLINING),
                           .is_requested = options && (options->integer & OPTION_AGGRESSIVE_INLINING)};

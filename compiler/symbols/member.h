@@ -154,6 +154,12 @@ static inline bool member_is_primary_constructor(const Member *member) {
     return member->syntax && member->syntax->kind == SYNTAX_TYPE;
 }
 
+// A method's body as written, or NULL. A library method's may still be PACKED.
+static inline const Syntax *member_body(const Member *method) {
+    const Syntax *syntax = method->syntax;
+    return syntax && syntax->kind >= SYNTAX_METHOD && syntax->kind <= SYNTAX_ACCESSOR ? syntax->as.function.body : NULL;
+}
+
 // Whether code in `within` may use it. `receiver`, which may be NULL, is the type that it is reached through.
 bool member_is_accessible(Member *member, TypeDefinition *within, Type *receiver);
 bool type_is_accessible(Type *type, TypeDefinition *within);
